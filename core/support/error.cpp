@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "json/text.h"
+#include "core/json/text.h"
 
 namespace orrery {
 namespace {
