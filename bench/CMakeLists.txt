@@ -5,8 +5,8 @@ add_executable(orrery_benchmarks ${sources} engines/orrery.cpp engines/duckdb.cp
 target_include_directories(orrery_benchmarks PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(orrery_benchmarks PRIVATE ORRERY_VERSION="${PROJECT_VERSION}"
                                                      ORRERY_PROGRAM="$<TARGET_FILE:orrery_program>")
-target_link_libraries(orrery_benchmarks PRIVATE orrery_engine orrery_samples benchmark::benchmark fmt::fmt
-                                                Boost::headers ${CMAKE_DL_LIBS})
+orrery_use_layers(orrery_benchmarks core parser planner store engine samples)
+target_link_libraries(orrery_benchmarks PRIVATE benchmark::benchmark ${CMAKE_DL_LIBS})
 add_dependencies(orrery_benchmarks orrery_program)
 orrery_enable_warnings(orrery_benchmarks)
 

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "json/text.h"
+#include "core/json/text.h"
 
 namespace orrery::bench {
 namespace {

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "samples/events.h"
+#include "tools/samples/events.h"
 #include "workloads.h"
 
 namespace orrery::bench {

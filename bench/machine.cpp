@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "store/worker_pool.h"
+#include "core/support/worker_pool.h"
 
 namespace orrery::bench {
 
@@ -48,7 +48,7 @@ void bring_into_cache(const std::filesystem::path& path) {
 }
 
 double memory_bandwidth() {
-    const std::vector<std::string> blocks(store::core_count(), std::string(std::size_t{256} << 20, 'x'));
+    const std::vector<std::string> blocks(support::core_count(), std::string(std::size_t{256} << 20, 'x'));
     std::chrono::duration<double> best = 1h;
     for (int round = 0; round < 5; ++round) {
         const auto start = std::chrono::steady_clock::now();

@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
+#include "core/support/worker_pool.h"
 #include "machine.h"
 #include "parser/parser.h"
 #include "planner/plan.h"
-#include "store/worker_pool.h"
 
 namespace orrery::bench {
 namespace {
@@ -82,7 +82,7 @@ void Suite::add_loads() {
 void Suite::add_queries() {
     for (const Workload& workload : workloads()) {
         for (Copy& copy : engines_) {
-            add_query(workload, copy.name(), copy, store::core_count());
+            add_query(workload, copy.name(), copy, support::core_count());
             const bool scans_columns = copy.name() == "orrery" || copy.name() == "duckdb";
             if (scans_columns && is_scan(workload)) add_query(workload, copy.name() + "-1-core", copy, 1);
         }
@@ -103,7 +103,7 @@ void Suite::add_partition_counts() {
     for (const std::size_t partitions : {100, 1000}) {
         Copy& copy = variants_.emplace_back(dataset_, orrery_adapter(partitions));
         for (const Workload& workload : workloads()) {
-            if (is_route_example(workload)) add_query(workload, copy.name(), copy, store::core_count());
+            if (is_route_example(workload)) add_query(workload, copy.name(), copy, support::core_count());
         }
     }
 }
@@ -113,7 +113,7 @@ void Suite::add_updated() {
     Copy& copy = variants_.emplace_back(dataset_, updated_orrery_adapter(dataset_.items()));
     remove_all(dataset_.folder() / copy.name());
     for (const Workload& workload : workloads()) {
-        if (is_scan(workload)) add_query(workload, "orrery-unsettled", copy, store::core_count(), Runs::Once);
+        if (is_scan(workload)) add_query(workload, "orrery-unsettled", copy, support::core_count(), Runs::Once);
     }
     add("settle", copy.name(), Runs::Once, [&](benchmark::State& state) {
         copy.for_writing();
@@ -124,7 +124,7 @@ void Suite::add_updated() {
         add_statement(workload.name, workload, copy.name(), Runs::Repeatedly, [&] {
             Engine& engine = copy.for_writing();
             wait_until_idle();
-            return warm(engine).prepare(workload, store::core_count());
+            return warm(engine).prepare(workload, support::core_count());
         });
     }
 }

@@ -11,24 +11,44 @@ function(orrery_enable_warnings target)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${ORRERY_WARNINGS_AS_ERRORS})
 endfunction()
 
-# orrery_add_layer(<name> [USES <layer>...] [LIBRARIES <target>...])
+# orrery_add_layer(<name> [USES <layer>...] [LIBRARIES <target>...] [EXCLUDE <regex>])
 #
-# Makes the sources under the current folder the static library orrery_<name>. A layer's headers are reached through
-# a link that only its users have on their include path, so including a layer that is not in USES fails to compile.
+# Makes the sources under the current folder, except those that match EXCLUDE, the static library orrery_<name>.
+#
+# The project's root is on no include path. A layer's headers are reached through a symbolic link instead, which only
+# the targets that name the layer have on theirs. USES is private, so a layer does not see what its layers use in turn.
 function(orrery_add_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LIBRARIES")
-  set(include_root ${PROJECT_BINARY_DIR}/layers/${name})
-  file(MAKE_DIRECTORY ${include_root})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/${name} SYMBOLIC)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "EXCLUDE" "USES;LIBRARIES")
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  orrery_link_headers(${name} ${folder})
 
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  if(layer_EXCLUDE)
+    list(FILTER sources EXCLUDE REGEX ${layer_EXCLUDE})
+  endif()
   add_library(orrery_${name} STATIC ${sources})
-  list(TRANSFORM layer_USES PREPEND orrery_)
-  target_include_directories(orrery_${name} PUBLIC $<BUILD_INTERFACE:${include_root}>
-                                                   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  target_link_libraries(orrery_${name} PUBLIC ${layer_USES} PRIVATE fmt::fmt Boost::headers ${layer_LIBRARIES})
+  target_include_directories(orrery_${name} PUBLIC ${PROJECT_BINARY_DIR}/layers/${name} ${PROJECT_SOURCE_DIR}/include)
+  orrery_use_layers(orrery_${name} ${layer_USES})
+  target_link_libraries(orrery_${name} PRIVATE ${layer_LIBRARIES})
   target_compile_features(orrery_${name} PUBLIC cxx_std_20)
   orrery_enable_warnings(orrery_${name})
+endfunction()
+
+# Makes the project's file or folder `path` appear at the same path under layers/<name> in the build folder.
+function(orrery_link_headers name path)
+  set(link ${PROJECT_BINARY_DIR}/layers/${name}/${path})
+  cmake_path(GET link PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${parent})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${path} ${link} SYMBOLIC)
+endfunction()
+
+# orrery_use_layers(<target> <layer>...): lets the target include and call the layers.
+# `core` stands for its four rooms. A name with `::` in it is a target, and is linked as it is.
+function(orrery_use_layers target)
+  list(TRANSFORM ARGN REPLACE "^core$" "support;json;partition;functions" OUTPUT_VARIABLE layers)
+  set(layers ${layers})
+  list(TRANSFORM layers PREPEND orrery_ REGEX "^[a-z_]+$")
+  target_link_libraries(${target} PRIVATE ${layers} fmt::fmt Boost::headers)
 endfunction()
 
 # orrery_add_library(<layer>...)

@@ -1,1 +1,1 @@
-orrery_add_layer(engine USES executor store)
+orrery_add_layer(engine USES core parser planner store executor)

@@ -1,8 +1,8 @@
 #include "orrery/account.h"
 
 #include "engine/state.h"
-#include "store/location.h"
-#include "store/memory/memory_store.h"
+#include "store/backends/location.h"
+#include "store/backends/memory/memory_store.h"
 #include "store/verify.h"
 
 namespace orrery {

@@ -37,7 +37,7 @@ std::function<bool(json::Value item)> compile_condition(std::string_view from_wh
         // The service gives any one operation this long, and a write is waiting.
         const QueryOptions options{.time_limit = std::chrono::seconds(5)};
         const executor::Interrupts interrupts(options);
-        const planner::Bindings bindings(*plan, {}, executor::arena_limit(options.memory_budget),
+        const planner::Bindings bindings(*plan, {}, support::arena_limit(options.memory_budget),
                                          [&] { interrupts.check(); });
         const auto now = [] { return std::chrono::system_clock::now(); };
         executor::Execution execution(bindings, {}, {}, {now, now()}, options, interrupts);

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string_view>
 
-#include "json/value.h"
+#include "core/json/value.h"
 
 namespace orrery::engine {
 

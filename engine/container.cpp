@@ -6,12 +6,12 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "core/json/checks.h"
 #include "engine/state.h"
-#include "store/bulk.h"
-#include "store/change_feed.h"
-#include "store/messages.h"
-#include "store/scan.h"
-#include "store/unique_keys.h"
+#include "store/bulk/bulk.h"
+#include "store/feed/change_feed.h"
+#include "store/format/scan.h"
+#include "store/write/unique_keys.h"
 
 namespace orrery {
 namespace {
@@ -42,7 +42,7 @@ Container engine::Access::container(const std::shared_ptr<AccountState>& account
 partition::Range engine::to_range(const partition::KeyDefinition& definition, const PartitionKey& key_or_prefix,
                                   const FeedRange& range) {
     const partition::Range given{partition::from_hex(range.min_inclusive), partition::from_hex(range.max_exclusive)};
-    if (given.begin > given.end) store::refuse("a feed range cannot end before it begins");
+    if (given.begin > given.end) refuse("a feed range cannot end before it begins");
     const std::string key = partition::effective_key(definition.version(), definition.prefix(key_or_prefix));
     return given.intersection(partition::Range::under(key));
 }
@@ -66,8 +66,8 @@ std::vector<std::string> Container::warnings() const {
     std::vector<std::string> warnings;
     for (const store::Resource& other : store::list_siblings(*snapshot, state_->resource)) {
         if (boost::iequals(other.id(), id())) {
-            warnings.push_back(fmt::format("the names of the containers {} and {} differ only in case",
-                                           store::quote(id()), store::quote(other.id())));
+            warnings.push_back(fmt::format("the names of the containers {} and {} differ only in case", quote(id()),
+                                           quote(other.id())));
         }
     }
     const std::string_view useless = store::why_unique_keys_are_useless(container->key());

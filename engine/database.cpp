@@ -1,7 +1,7 @@
 #include "orrery/database.h"
 
 #include "engine/state.h"
-#include "store/throughput.h"
+#include "store/catalog/throughput.h"
 
 namespace orrery {
 

@@ -5,7 +5,7 @@
 #include "orrery/container.h"
 #include "parser/parser.h"
 #include "parser/printer.h"
-#include "planner/explanation.h"
+#include "planner/explain/explanation.h"
 
 namespace orrery {
 

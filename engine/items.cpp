@@ -2,13 +2,13 @@
 
 #include <ostream>
 
+#include "core/json/checks.h"
+#include "core/json/item_reader.h"
 #include "engine/condition.h"
 #include "engine/transaction.h"
-#include "json/item_reader.h"
-#include "store/item_writer.h"
-#include "store/messages.h"
+#include "store/format/system_properties.h"
 #include "store/request_charge.h"
-#include "store/system_properties.h"
+#include "store/write/item_writer.h"
 
 namespace orrery {
 namespace {
@@ -93,7 +93,7 @@ BatchResult run_batch(ItemWriter& writer, const std::vector<BatchOperation>& ope
 
 void check_batch(const std::vector<BatchOperation>& operations) {
     if (operations.empty() || operations.size() > max_batch_operations) {
-        store::refuse("a batch must have 1 to {} operations, not {}", max_batch_operations, operations.size());
+        refuse("a batch must have 1 to {} operations, not {}", max_batch_operations, operations.size());
     }
     std::size_t size = 0;
     for (const BatchOperation& operation : operations) {
@@ -101,7 +101,7 @@ void check_batch(const std::vector<BatchOperation>& operations) {
         for (const PatchOperation& step : operation.patch.operations) size += encoded_size(json::view(step.value));
     }
     if (size > json::max_item_size) {
-        store::fail(Status::RequestEntityTooLarge, "the batch has {} bytes, and the limit is 2 MB", size);
+        fail(Status::RequestEntityTooLarge, "the batch has {} bytes, and the limit is 2 MB", size);
     }
 }
 
@@ -114,7 +114,7 @@ ItemResult engine::run_operation(ItemWriter& writer, const BatchOperation& opera
         store::ItemChecker checker(container.layout);
         const store::IncomingItem item = checker.check_text(operation.item);
         if (!operation.id.empty() && item.body.member("id").as_string() != operation.id) {
-            store::refuse("the item's id is not {}, which the operation gives", store::quote(operation.id));
+            refuse("the item's id is not {}, which the operation gives", quote(operation.id));
         }
         return to_result(container, writer.write(mode, item, operation.if_match));
     };

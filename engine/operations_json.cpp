@@ -4,16 +4,14 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "core/json/checks.h"
 #include "orrery/item.h"
-#include "store/messages.h"
 
 namespace orrery {
 namespace {
 
 using json::Type;
 using json::Value;
-using store::expect;
-using store::optional_text;
 
 /// `names` are in the order of the enumerators.
 template <typename Kind>
@@ -22,8 +20,8 @@ Kind read_kind(Value operation, std::string_view member, const std::array<std::s
     for (std::size_t i = 0; i < names.size(); ++i) {
         if (boost::iequals(name, names[i])) return static_cast<Kind>(i);
     }
-    store::refuse("{} must be {}, {}, {}, {}, {} or {}, not {}", member, names[0], names[1], names[2], names[3],
-                  names[4], names[5], store::quote(name));
+    refuse("{} must be {}, {}, {}, {}, {} or {}, not {}", member, names[0], names[1], names[2], names[3], names[4],
+           names[5], quote(name));
 }
 
 PatchOperation read_patch_operation(Value operation) {

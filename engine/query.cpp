@@ -38,7 +38,7 @@ public:
           own_snapshot_(context.transaction == nullptr ? account().store->snapshot() : nullptr),
           description_(describe_container(context)),
           plan_(planner::plan_for_container(std::move(plan), json::view(description_->properties.definition))),
-          bindings_(*plan_, parameters, executor::arena_limit(options.memory_budget), [this] { interrupts_.check(); }),
+          bindings_(*plan_, parameters, support::arena_limit(options.memory_budget), [this] { interrupts_.check(); }),
           execution_(complete(bindings_), find_functions(*plan_, account(), context), item_source(options, context),
                      {[this] { return account().clock(); }, account().clock()}, options, interrupts_),
           cursor_(execution_, options) {

@@ -10,9 +10,9 @@
 #include "engine/function_registry.h"
 #include "engine/plan_cache.h"
 #include "orrery/account.h"
-#include "store/catalog.h"
+#include "store/catalog/catalog.h"
+#include "store/catalog/throttle.h"
 #include "store/container_store.h"
-#include "store/throttle.h"
 #include "store/tiles/upkeep.h"
 
 namespace orrery::engine {

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "engine/state.h"
-#include "store/item_writer.h"
+#include "store/write/item_writer.h"
 
 namespace orrery::engine {
 

@@ -1,10 +1,10 @@
 #include "engine/whole_partition.h"
 
 #include "engine/transaction.h"
-#include "store/logical_partition.h"
+#include "store/format/resource_id.h"
+#include "store/format/scan.h"
 #include "store/request_charge.h"
-#include "store/resource_id.h"
-#include "store/scan.h"
+#include "store/write/logical_partition.h"
 
 namespace orrery::engine {
 

@@ -1,1 +1,1 @@
-orrery_add_layer(executor USES planner functions store)
+orrery_add_layer(executor USES core parser planner store)

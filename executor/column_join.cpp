@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "executor/filter_compiler.h"
-#include "planner/simplify.h"
+#include "planner/rewrite/simplify.h"
 
 namespace orrery::executor {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "planner/simplify.h"
+#include "planner/rewrite/simplify.h"
 
 namespace orrery::executor {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "json/compare.h"
-#include "store/hash.h"
+#include "core/json/compare.h"
+#include "core/support/hash.h"
 
 namespace orrery::executor {
 namespace {
@@ -28,7 +28,7 @@ std::string_view without_end(std::string_view position) {
 /// The result is still long, which is how it is known.
 std::string abridge(std::string_view position) {
     std::string brief(position.substr(0, kept_start));
-    bytes::append(brief, store::quick_hash(without_end(position)));
+    bytes::append(brief, support::quick_hash(without_end(position)));
     return brief.append(position.substr(position.size() - kept_end));
 }
 
@@ -47,7 +47,7 @@ std::uint64_t hash_query(const Execution& execution) {
     std::string identity = execution.items.container->rid;
     for (const planner::Knowledge& parameter : execution.bindings.parameters())
         json::append_sort_key(*parameter, identity);
-    return store::quick_hash(identity + identifying_text(execution.plan));
+    return support::quick_hash(identity + identifying_text(execution.plan));
 }
 
 [[noreturn]] void refuse_as_damaged() {
@@ -74,7 +74,7 @@ std::string to_token(const Continuation& continuation, const Execution& executio
     bytes::append(token, hash_query(execution));
     bytes::append(token, continuation.rows_consumed);
     token += is_long(continuation.position) ? abridge(continuation.position) : continuation.position;
-    bytes::append(token, store::quick_hash(token));
+    bytes::append(token, support::quick_hash(token));
     return partition::to_hex(token);
 }
 
@@ -84,7 +84,7 @@ Continuation from_token(std::string_view token, const Execution& execution) {
     const std::string whole = partition::from_hex(token);
     if (whole.size() < position_start + sizeof(std::uint64_t) || whole.front() != token_format) refuse_as_damaged();
     const std::string_view body(whole.data(), whole.size() - sizeof(std::uint64_t));
-    if (bytes::load<std::uint64_t>(&whole[body.size()]) != store::quick_hash(body)) refuse_as_damaged();
+    if (bytes::load<std::uint64_t>(&whole[body.size()]) != support::quick_hash(body)) refuse_as_damaged();
     if (bytes::load<std::uint64_t>(&body[1]) != hash_query(execution)) {
         throw Error(Status::BadRequest,
                     "the continuation token is from another query, other parameters or another container");

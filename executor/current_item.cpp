@@ -1,6 +1,6 @@
 #include "executor/current_item.h"
 
-#include "store/system_properties.h"
+#include "store/format/system_properties.h"
 
 namespace orrery::executor {
 

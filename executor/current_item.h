@@ -2,10 +2,10 @@
 
 #include <string_view>
 
-#include "json/arena.h"
+#include "core/json/arena.h"
 #include "planner/term.h"
-#include "store/container_description.h"
-#include "store/stored_item.h"
+#include "store/format/container_description.h"
+#include "store/format/stored_item.h"
 #include "store/tiles/tile_reader.h"
 
 namespace orrery::executor {

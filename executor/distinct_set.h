@@ -2,15 +2,15 @@
 
 #include <string>
 
+#include "core/json/compare.h"
 #include "executor/key_index.h"
-#include "json/compare.h"
 
 namespace orrery::executor {
 
 /// Numbers values from 0 as they are first seen. Equal values share a number.
 class DistinctSet {
 public:
-    explicit DistinctSet(MemoryBudget& budget) : claim_(budget, "DISTINCT") {}
+    explicit DistinctSet(support::MemoryBudget& budget) : claim_(budget, "DISTINCT") {}
 
     /// The value's number, and whether it is new.
     std::pair<std::size_t, bool> insert(json::Value value) {
@@ -21,7 +21,7 @@ public:
     bool is_new(json::Value value) { return insert(value).second; }
 
 private:
-    MemoryClaim claim_;
+    support::MemoryClaim claim_;
     KeyIndex index_{claim_};
     std::string key_;
 };

@@ -6,7 +6,8 @@ namespace {
 
 class DistinctStream final : public RowStream {
 public:
-    DistinctStream(MemoryBudget& budget, std::unique_ptr<RowStream> rows) : seen_(budget), rows_(std::move(rows)) {}
+    DistinctStream(support::MemoryBudget& budget, std::unique_ptr<RowStream> rows)
+        : seen_(budget), rows_(std::move(rows)) {}
 
     bool next(Row& row) override {
         while (rows_->next(row)) {

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "executor/subquery.h"
-#include "planner/logic.h"
+#include "planner/rewrite/logic.h"
 
 namespace orrery::executor {
 namespace {
@@ -17,7 +17,7 @@ using planner::TermKind;
 
 Evaluator::Evaluator(Execution& shared)
     : execution(shared),
-      arena(arena_limit(shared.memory.limit())),
+      arena(support::arena_limit(shared.memory.limit())),
       item(shared.items.container),
       context(arena, shared.clock, [this] { tick(); }),
       slots_(shared.plan.slot_count + 1) {}

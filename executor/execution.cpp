@@ -1,13 +1,13 @@
 #include "executor/execution.h"
 
+#include "core/support/worker_pool.h"
 #include "store/container_store.h"
-#include "store/worker_pool.h"
 
 namespace orrery::executor {
 namespace {
 
 std::size_t usable_threads(std::size_t requested) {
-    return requested == 0 ? store::core_count() : std::min(requested, store::core_count());
+    return requested == 0 ? support::core_count() : std::min(requested, support::core_count());
 }
 
 }  // namespace

@@ -4,14 +4,14 @@
 #include <span>
 #include <vector>
 
+#include "core/functions/call_context.h"
+#include "core/support/memory_budget.h"
 #include "executor/interrupts.h"
-#include "executor/memory_budget.h"
-#include "functions/call_context.h"
 #include "orrery/item_store.h"
 #include "orrery/query.h"
 #include "planner/bindings.h"
-#include "store/container_description.h"
-#include "store/stored_item.h"
+#include "store/format/container_description.h"
+#include "store/format/stored_item.h"
 
 namespace orrery::store::tiles {
 class Upkeep;
@@ -60,7 +60,7 @@ public:
     const store::Seconds now;  ///< For time to live.
     const std::size_t threads;
 
-    MemoryBudget memory;
+    support::MemoryBudget memory;
     ScanCounters counters;
 
 private:

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "planner/simplify.h"
+#include "planner/rewrite/simplify.h"
 
 namespace orrery::executor {
 namespace {

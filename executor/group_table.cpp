@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "json/compare.h"
-#include "json/short_bytes.h"
+#include "core/json/compare.h"
+#include "core/support/short_bytes.h"
 
 namespace orrery::executor {
 namespace {
@@ -14,7 +14,7 @@ using functions::AggregateKind;
 
 /// Applies `change`, and charges to `claim` whatever it makes the accumulator keep.
 template <typename Change>
-void update(Accumulator& accumulator, MemoryClaim& claim, const Change& change) {
+void update(Accumulator& accumulator, support::MemoryClaim& claim, const Change& change) {
     if (accumulator.kind() <= AggregateKind::Avg) return change();
     claim.shrink(accumulator.heap_size());
     change();
@@ -30,7 +30,7 @@ bool is_same_scalar(json::Value left, json::Value right) {
 
 }  // namespace
 
-GroupTable::GroupTable(const planner::Grouping& grouping, MemoryBudget& budget)
+GroupTable::GroupTable(const planner::Grouping& grouping, support::MemoryBudget& budget)
     : grouping_(grouping), claim_(budget, "grouping"), key_contents_(std::numeric_limits<std::size_t>::max()) {
     if (grouping.keys.empty()) open_group({});
 }

@@ -12,7 +12,7 @@ namespace orrery::executor {
 /// The groups of a GROUP BY, numbered from 0, each with its key and its running aggregates. For one thread.
 class GroupTable {
 public:
-    GroupTable(const planner::Grouping& grouping, MemoryBudget& budget);
+    GroupTable(const planner::Grouping& grouping, support::MemoryBudget& budget);
 
     /// Adds the evaluator's current row to its group.
     void add_row(Evaluator& evaluator);
@@ -37,7 +37,7 @@ private:
     void open_group(std::span<const json::Value> key);
 
     const planner::Grouping& grouping_;
-    MemoryClaim claim_;
+    support::MemoryClaim claim_;
     KeyIndex index_{claim_};
     json::Arena key_contents_;
     std::vector<json::Value> keys_;                     ///< Group by group.

@@ -4,8 +4,8 @@
 
 #include "executor/pushed_filter.h"
 #include "executor/tile_scan.h"
-#include "store/logical_partition.h"
 #include "store/tiles/directory.h"
+#include "store/write/logical_partition.h"
 
 namespace orrery::executor {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <vector>
 
-#include "partition/partition_map.h"
-#include "planner/router.h"
-#include "store/container_description.h"
+#include "core/partition/partition_map.h"
+#include "planner/routing/router.h"
+#include "store/format/container_description.h"
 
 namespace orrery::executor {
 

@@ -4,8 +4,8 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "json/arena.h"
-#include "store/hash.h"
+#include "core/json/arena.h"
+#include "core/support/hash.h"
 
 namespace orrery::executor {
 namespace {
@@ -15,7 +15,7 @@ constexpr std::size_t bytes_per_key = 72;
 
 struct KeyHash {
     using is_avalanching = void;
-    std::size_t operator()(std::string_view key) const { return store::quick_hash(key); }
+    std::size_t operator()(std::string_view key) const { return support::quick_hash(key); }
 };
 
 }  // namespace
@@ -25,7 +25,7 @@ struct KeyIndex::Table {
     boost::unordered_flat_map<std::string_view, std::size_t, KeyHash> numbers;
 };
 
-KeyIndex::KeyIndex(MemoryClaim& claim) : claim_(claim) {}
+KeyIndex::KeyIndex(support::MemoryClaim& claim) : claim_(claim) {}
 
 KeyIndex::~KeyIndex() = default;
 

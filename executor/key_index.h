@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "executor/memory_budget.h"
+#include "core/support/memory_budget.h"
 
 namespace orrery::executor {
 
@@ -14,7 +14,7 @@ namespace orrery::executor {
 class KeyIndex {
 public:
     /// Charges what it holds to `claim`, which must outlive it.
-    explicit KeyIndex(MemoryClaim& claim);
+    explicit KeyIndex(support::MemoryClaim& claim);
     ~KeyIndex();
 
     /// The key's number, and whether it is new.
@@ -26,7 +26,7 @@ public:
 private:
     struct Table;
 
-    MemoryClaim& claim_;
+    support::MemoryClaim& claim_;
     std::unique_ptr<Table> table_;
     std::vector<std::string_view> keys_;
 };

@@ -2,7 +2,7 @@
 
 #include <exception>
 
-#include "store/worker_pool.h"
+#include "core/support/worker_pool.h"
 
 namespace orrery::executor {
 namespace {
@@ -26,7 +26,7 @@ std::size_t share_morsels(Execution& execution, std::size_t first, std::size_t e
     std::atomic<bool> has_stopped = false;
     std::atomic<bool> has_failed = false;
     std::exception_ptr failure;
-    store::work_together(std::min(execution.threads, end - first), [&](std::size_t thread) {
+    support::work_together(std::min(execution.threads, end - first), [&](std::size_t thread) {
         try {
             for (std::size_t morsel = 0; !has_stopped && (morsel = next++) < end;) {
                 execution.check_interrupts();

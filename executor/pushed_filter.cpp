@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "planner/simplify.h"
-#include "store/key_layout.h"
-#include "store/system_properties.h"
+#include "planner/rewrite/simplify.h"
+#include "store/format/key_layout.h"
+#include "store/format/system_properties.h"
 
 namespace orrery::executor {
 namespace {

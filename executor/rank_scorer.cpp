@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/functions/search/ranking.h"
 #include "executor/item_input.h"
 #include "executor/parallel_scan.h"
-#include "functions/ranking.h"
 
 namespace orrery::executor {
 namespace {
@@ -53,9 +53,9 @@ private:
 
 /// Each function's score for some rows.
 struct ScoreTable {
-    ScoreTable(MemoryBudget& budget, std::size_t functions) : claim(budget, "ranking"), columns(functions) {}
+    ScoreTable(support::MemoryBudget& budget, std::size_t functions) : claim(budget, "ranking"), columns(functions) {}
 
-    MemoryClaim claim;
+    support::MemoryClaim claim;
     std::vector<std::uint64_t> identities;
     std::vector<std::vector<double>> columns;
 };

@@ -47,7 +47,7 @@ private:
     void add(Entry entry);
 
     Execution& execution_;
-    MemoryClaim claim_;
+    support::MemoryClaim claim_;
     std::size_t limit_;
     std::string_view floor_;
     std::optional<DistinctSet> distinct_;  ///< A row's number in it is its place in `entries_`.

@@ -1,9 +1,9 @@
 #include "executor/subquery.h"
 
+#include "core/json/builder.h"
 #include "executor/distinct_set.h"
 #include "executor/group_table.h"
 #include "executor/row_loop.h"
-#include "json/builder.h"
 
 namespace orrery::executor {
 namespace {
@@ -47,7 +47,7 @@ Value evaluate_subquery(const planner::Term& subquery, Evaluator& evaluator) {
     }
 
     json::Builder result;
-    MemoryClaim claim(evaluator.execution.memory, "a subquery");
+    support::MemoryClaim claim(evaluator.execution.memory, "a subquery");
     if (kind == SubqueryKind::Array) result.begin_array();
     for_each_row(*subquery.block, evaluator, [&](Value row) {
         kind == SubqueryKind::Array ? claim.grow(encoded_size(row) + sizeof(std::uint32_t)) : result.clear();

@@ -1,1 +1,1 @@
-orrery_add_layer(parser USES json LIBRARIES orrery_grammar)
+orrery_add_layer(parser USES support json grammar)

@@ -7,7 +7,8 @@
 
 #include <fmt/core.h>
 
-#include "json/text.h"
+#include "core/json/text.h"
+#include "core/support/bytes.h"
 #include "parser/parser.h"
 #include "parser/words.h"
 
@@ -135,7 +136,7 @@ std::string quoted(std::string_view token) {
     constexpr std::size_t longest = 40;
     std::string shown;
     for (const char byte : token) {
-        if (shown.size() >= longest && json::starts_character(byte)) return "'" + shown + "...'";
+        if (shown.size() >= longest && bytes::starts_character(byte)) return "'" + shown + "...'";
         const bool control = static_cast<unsigned char>(byte) < ' ' || byte == '\x7F';
         shown += control ? fmt::format("\\u{:04x}", static_cast<int>(byte)) : std::string(1, byte);
     }

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "json/text.h"
+#include "core/json/text.h"
 
 namespace orrery::parser {
 namespace {

@@ -5,8 +5,9 @@
 
 #include <fmt/core.h>
 
+#include "core/json/text.h"
+#include "core/support/bytes.h"
 #include "grammar/SqlLexer.h"
-#include "json/text.h"
 #include "parser/chains.h"
 #include "parser/diagnosis.h"
 #include "parser/tree_builder.h"
@@ -34,8 +35,8 @@ std::vector<std::string_view> texts_of(const std::vector<Token*>& tokens, std::s
     SourceSpan span;
     for (const Token* token : tokens) {
         span = token->getType() == Token::EOF ? SourceSpan{span.end, span.end} : span_of(token);
-        while (span.end < sql.size() && !json::starts_character(sql[span.end]) &&
-               json::starts_character(sql[span.start]))
+        while (span.end < sql.size() && !bytes::starts_character(sql[span.end]) &&
+               bytes::starts_character(sql[span.start]))
             ++span.end;
         texts.push_back(sql.substr(span.start, span.end - span.start));
     }

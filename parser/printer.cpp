@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "json/text.h"
+#include "core/json/text.h"
 #include "parser/operators.h"
 #include "parser/words.h"
 

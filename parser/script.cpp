@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "json/text.h"
+#include "core/json/text.h"
 
 namespace orrery::parser {
 namespace {

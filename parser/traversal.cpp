@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "json/compare.h"
+#include "core/json/compare.h"
 #include "parser/words.h"
 
 namespace orrery::syntax {

@@ -1,1 +1,1 @@
-orrery_add_layer(planner USES parser functions partition)
+orrery_add_layer(planner USES core parser)

@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
-#include "functions/vector.h"
-#include "json/text.h"
-#include "planner/logic.h"
+#include "core/functions/search/vector.h"
+#include "core/json/text.h"
+#include "planner/rewrite/logic.h"
 
 namespace orrery::planner {
 namespace {

@@ -3,10 +3,10 @@
 #include <span>
 #include <vector>
 
-#include "json/arena.h"
+#include "core/json/arena.h"
 #include "orrery/explain.h"
-#include "planner/partial_evaluator.h"
 #include "planner/plan.h"
+#include "planner/rewrite/partial_evaluator.h"
 
 namespace orrery::planner {
 

@@ -4,10 +4,10 @@
 #include <unordered_map>
 
 #include "parser/parser.h"
-#include "planner/binder.h"
+#include "planner/binder/binder.h"
+#include "planner/binder/definition.h"
 #include "planner/bindings.h"
-#include "planner/definition.h"
-#include "planner/simplify.h"
+#include "planner/rewrite/simplify.h"
 
 namespace orrery::planner {
 namespace {

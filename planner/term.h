@@ -9,8 +9,8 @@
 #include <optional>
 #include <vector>
 
-#include "functions/accumulator.h"
-#include "functions/operators.h"
+#include "core/functions/aggregate/accumulator.h"
+#include "core/functions/scalar/operators.h"
 #include "parser/syntax.h"
 
 namespace orrery::planner {

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <set>
 
-#include "store/catalog.h"
-#include "store/history.h"
-#include "store/item_writer.h"
-#include "store/messages.h"
-#include "store/scan.h"
-#include "store/splits.h"
+#include "core/json/checks.h"
+#include "store/catalog/catalog.h"
+#include "store/catalog/splits.h"
+#include "store/feed/history.h"
+#include "store/format/scan.h"
 #include "store/tiles/upkeep.h"
-#include "store/time_to_live.h"
+#include "store/write/item_writer.h"
+#include "store/write/time_to_live.h"
 
 namespace orrery::store {
 namespace {

@@ -12,8 +12,8 @@
 
 #include "orrery/account.h"
 #include "orrery/item_store.h"
-#include "store/container_description.h"
-#include "store/stored_item.h"
+#include "store/format/container_description.h"
+#include "store/format/stored_item.h"
 
 namespace orrery::store {
 

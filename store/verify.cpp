@@ -5,17 +5,17 @@
 
 #include <set>
 
-#include "store/catalog.h"
-#include "store/change_log.h"
-#include "store/counters.h"
-#include "store/history.h"
-#include "store/incoming_item.h"
-#include "store/logical_partition.h"
-#include "store/messages.h"
-#include "store/scan.h"
+#include "core/json/checks.h"
+#include "store/catalog/catalog.h"
+#include "store/feed/change_log.h"
+#include "store/feed/history.h"
+#include "store/format/counters.h"
+#include "store/format/scan.h"
 #include "store/tiles/verify_tiles.h"
-#include "store/time_to_live.h"
-#include "store/unique_keys.h"
+#include "store/write/incoming_item.h"
+#include "store/write/logical_partition.h"
+#include "store/write/time_to_live.h"
+#include "store/write/unique_keys.h"
 
 namespace orrery::store {
 namespace {

@@ -9,22 +9,24 @@ target_include_directories(orrery_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} $
 target_link_libraries(orrery_test_main PUBLIC Catch2::Catch2 fmt::fmt Threads::Threads)
 orrery_enable_warnings(orrery_test_main)
 
-# orrery_add_tests(<name> <library>...): the sources in the current folder become the program and test <name>_tests.
+# orrery_add_tests(<name> <layer>...): the sources in the current folder become the program and test <name>_tests.
+# In place of a layer, Orrery::orrery gives what a user's program gets.
 function(orrery_add_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}_tests ${sources})
-  target_link_libraries(${name}_tests PRIVATE orrery_test_main ${ARGN})
+  orrery_use_layers(${name}_tests test_main ${ARGN})
   orrery_enable_warnings(${name}_tests)
   add_test(NAME ${name}_tests COMMAND ${name}_tests WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endfunction()
 
 set(expect_output ${CMAKE_CURRENT_SOURCE_DIR}/support/expect-output)
 
-file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
-if(NOT ORRERY_BUILD_SERVER)
-  list(FILTER suites EXCLUDE REGEX "/tests/(gateway|http|scripting|sdk)/")
+# The tests of a folder of the project are at the same path here. The others cut across the project.
+set(suites core/json core/partition core/functions parser planner store store/tiles store/reliability executor engine
+           tools/advisor tools/cli compatibility documentation fuzz limits)
+if(ORRERY_BUILD_SERVER)
+  list(APPEND suites tools/server/http tools/server/rest tools/server/scripting tools/server/sdk)
 endif()
-foreach(suite ${suites})
-  cmake_path(GET suite PARENT_PATH folder)
-  add_subdirectory(${folder})
+foreach(suite ${suites} store/cluster)
+  add_subdirectory(${suite})
 endforeach()

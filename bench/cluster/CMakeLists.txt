@@ -1,4 +1,5 @@
 pkg_check_modules(BARE_DRIVER REQUIRED IMPORTED_TARGET libmongoc-1.0)
 add_executable(orrery_cluster_benchmark main.cpp bare_driver.cpp)
-target_link_libraries(orrery_cluster_benchmark PRIVATE orrery_engine orrery_samples PkgConfig::BARE_DRIVER fmt::fmt)
+orrery_use_layers(orrery_cluster_benchmark core engine samples)
+target_link_libraries(orrery_cluster_benchmark PRIVATE PkgConfig::BARE_DRIVER)
 orrery_enable_warnings(orrery_cluster_benchmark)

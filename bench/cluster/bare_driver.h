@@ -6,7 +6,7 @@
 
 #include <mongoc/mongoc.h>
 
-#include "samples/events.h"
+#include "tools/samples/events.h"
 
 namespace orrery::bench {
 

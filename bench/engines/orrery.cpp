@@ -3,7 +3,7 @@
 #include "engine.h"
 #include "machine.h"
 #include "orrery/account.h"
-#include "store/lmdb/lmdb_store.h"
+#include "store/backends/lmdb/lmdb_store.h"
 
 namespace orrery::bench {
 namespace {

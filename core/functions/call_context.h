@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "json/arena.h"
+#include "core/json/arena.h"
 
 namespace orrery::functions {
 

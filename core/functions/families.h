@@ -2,7 +2,7 @@
 
 // Each family is defined in the file of its name, beside its implementations.
 
-#include "functions/function.h"
+#include "core/functions/function.h"
 
 namespace orrery::functions {
 

@@ -1,9 +1,9 @@
-#include "functions/function.h"
+#include "core/functions/function.h"
 
 #include <algorithm>
 
-#include "functions/families.h"
-#include "functions/unicode.h"
+#include "core/functions/families.h"
+#include "core/functions/unicode.h"
 
 namespace orrery::functions {
 namespace {

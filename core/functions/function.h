@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "json/value.h"
+#include "core/json/value.h"
 
 namespace orrery::functions {
 

@@ -16,8 +16,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "functions/call_context.h"
-#include "functions/function.h"
+#include "core/functions/call_context.h"
+#include "core/functions/function.h"
 
 namespace orrery::functions {
 

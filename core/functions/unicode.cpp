@@ -1,10 +1,11 @@
-#include "functions/unicode.h"
+#include "core/functions/unicode.h"
 
 #include <cstring>
 
 #include <utf8proc.h>
 
-#include "json/text.h"
+#include "core/json/text.h"
+#include "core/support/bytes.h"
 
 namespace orrery::functions {
 namespace {
@@ -38,13 +39,13 @@ utf8proc_category_t category(char32_t character) {
 
 std::size_t count_characters(std::string_view text) {
     return static_cast<std::size_t>(
-        std::count_if(text.begin(), text.end(), [](char byte) { return json::starts_character(byte); }));
+        std::count_if(text.begin(), text.end(), [](char byte) { return bytes::starts_character(byte); }));
 }
 
 std::string_view first_characters(std::string_view text, std::size_t count) {
     if (count >= text.size()) return text;
     for (std::size_t end = 0; end < text.size(); ++end) {
-        if (json::starts_character(text[end]) && count-- == 0) return text.substr(0, end);
+        if (bytes::starts_character(text[end]) && count-- == 0) return text.substr(0, end);
     }
     return text;
 }
@@ -60,7 +61,7 @@ char32_t take_first(std::string_view& text) {
 
 char32_t take_last(std::string_view& text) {
     std::size_t start = text.size() - 1;
-    while (!json::starts_character(text[start])) --start;
+    while (!bytes::starts_character(text[start])) --start;
     std::string_view last = text.substr(start);
     text.remove_suffix(last.size());
     return take_first(last);

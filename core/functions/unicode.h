@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "json/arena.h"
+#include "core/json/arena.h"
 
 namespace orrery::functions {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <unordered_set>
 
-#include "json/compare.h"
+#include "core/json/compare.h"
 
 namespace orrery::functions {
 

@@ -1,1 +1,1 @@
-orrery_add_layer(json LIBRARIES simdjson::simdjson)
+orrery_add_layer(json USES support LIBRARIES simdjson::simdjson)

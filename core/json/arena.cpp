@@ -1,10 +1,10 @@
-#include "json/arena.h"
+#include "core/json/arena.h"
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
-#include "json/builder.h"
+#include "core/json/builder.h"
 #include "orrery/error.h"
 
 namespace orrery::json {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "json/value.h"
+#include "core/json/value.h"
 
 namespace orrery::json {
 

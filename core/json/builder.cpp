@@ -1,11 +1,11 @@
-#include "json/builder.h"
+#include "core/json/builder.h"
 
 #include <algorithm>
 #include <bitset>
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "json/short_bytes.h"
+#include "core/support/short_bytes.h"
 #include "orrery/error.h"
 
 namespace orrery::json {

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "json/output_buffer.h"
-#include "json/value.h"
+#include "core/json/value.h"
+#include "core/support/output_buffer.h"
 
 namespace orrery::json {
 
@@ -47,7 +47,7 @@ private:
     void write_table(const OpenContainer& container);
     void merge_repeated_names(const OpenContainer& object);
 
-    OutputBuffer out_;
+    support::OutputBuffer out_;
     std::vector<OpenContainer> open_;
     std::vector<std::uint32_t> ends_;  ///< Of the finished entries of every open container.
     std::vector<char> prints_;         ///< Of the members of every open object.

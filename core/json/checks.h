@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
-#include "json/text.h"
+#include "core/json/text.h"
 #include "orrery/error.h"
 
-namespace orrery::store {
+namespace orrery {
 
 template <typename... Arguments>
 [[noreturn]] void fail(Status status, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
@@ -45,4 +45,4 @@ inline std::string optional_text(json::Value value, std::string_view what) {
     return expect_optional(value, json::Type::String, what).is_defined() ? std::string(value.as_string()) : "";
 }
 
-}  // namespace orrery::store
+}  // namespace orrery

@@ -1,10 +1,10 @@
-#include "json/compare.h"
+#include "core/json/compare.h"
 
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
-#include "json/short_bytes.h"
+#include "core/support/short_bytes.h"
 
 namespace orrery::json {
 namespace {

@@ -8,7 +8,7 @@
 #include <compare>
 #include <string>
 
-#include "json/value.h"
+#include "core/json/value.h"
 
 namespace orrery::json {
 

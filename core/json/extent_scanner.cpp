@@ -1,9 +1,9 @@
-#include "json/extent_scanner.h"
+#include "core/json/extent_scanner.h"
 
 #include <bit>
 
-#include "json/bytes.h"
-#include "json/text.h"
+#include "core/json/text.h"
+#include "core/support/bytes.h"
 
 namespace orrery::json {
 namespace {

@@ -1,9 +1,9 @@
-#include "json/input_window.h"
+#include "core/json/input_window.h"
 
 #include <cstring>
 #include <istream>
 
-#include "json/text.h"
+#include "core/json/text.h"
 #include "orrery/error.h"
 
 namespace orrery::json {

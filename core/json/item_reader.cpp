@@ -1,9 +1,9 @@
-#include "json/item_reader.h"
+#include "core/json/item_reader.h"
 
 #include <fmt/core.h>
 
-#include "json/item_splitter.h"
-#include "json/text.h"
+#include "core/json/item_splitter.h"
+#include "core/json/text.h"
 
 namespace orrery::json {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "json/builder.h"
+#include "core/json/builder.h"
 #include "orrery/error.h"
 
 namespace orrery::json {

@@ -1,11 +1,12 @@
-#include "json/item_splitter.h"
+#include "core/json/item_splitter.h"
 
 #include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
 
-#include "json/text.h"
+#include "core/json/text.h"
+#include "core/support/bytes.h"
 
 namespace orrery::json {
 namespace {
@@ -44,7 +45,7 @@ std::optional<OtherFormat> recognise(std::string_view start) {
 /// The start of `text`, fit for a message.
 std::string quote_start(std::string_view text) {
     std::size_t size = std::min({text.find_first_of("\r\n"), text.size(), std::size_t{24}});
-    while (size < text.size() && size > 0 && !starts_character(text[size])) --size;
+    while (size < text.size() && size > 0 && !bytes::starts_character(text[size])) --size;
     text = text.substr(0, size);
     return size > 0 && is_utf8(text) ? to_text(Value::string(text)) : "text that is not UTF-8";
 }

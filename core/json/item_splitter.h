@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "json/extent_scanner.h"
-#include "json/input_window.h"
-#include "json/item_reader.h"
+#include "core/json/extent_scanner.h"
+#include "core/json/input_window.h"
+#include "core/json/item_reader.h"
 
 namespace orrery::json {
 

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "json/builder.h"
-#include "json/compare.h"
-#include "json/text.h"
+#include "core/json/builder.h"
+#include "core/json/compare.h"
+#include "core/json/text.h"
 #include "orrery/error.h"
 
 namespace orrery {

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
-#include "json/text.h"
+#include "core/json/text.h"
 #include "orrery/error.h"
 
 namespace orrery::json {

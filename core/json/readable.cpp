@@ -1,4 +1,4 @@
-#include "json/readable.h"
+#include "core/json/readable.h"
 
 #include <fmt/core.h>
 

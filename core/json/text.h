@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "json/builder.h"
-#include "json/value.h"
+#include "core/json/builder.h"
+#include "core/json/value.h"
 
 namespace orrery::json {
 
@@ -35,11 +35,6 @@ bool is_utf8(std::string_view text);
 constexpr std::string_view without_byte_order_mark(std::string_view text) {
     constexpr std::string_view mark = "\xEF\xBB\xBF";
     return text.starts_with(mark) ? text.substr(mark.size()) : text;
-}
-
-/// Whether `byte` is the first of a UTF-8 character.
-constexpr bool starts_character(char byte) {
-    return (static_cast<unsigned char>(byte) & 0xC0) != 0x80;
 }
 
 }  // namespace orrery::json

@@ -1,10 +1,10 @@
-#include "json/value.h"
+#include "core/json/value.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "json/short_bytes.h"
-#include "json/text.h"
+#include "core/json/text.h"
+#include "core/support/short_bytes.h"
 
 namespace orrery::json {
 namespace {

@@ -22,7 +22,7 @@
 #include <string>
 #include <string_view>
 
-#include "json/bytes.h"
+#include "core/support/bytes.h"
 #include "orrery/json.h"
 
 namespace orrery::json {

@@ -2,8 +2,9 @@
 #include <charconv>
 #include <cmath>
 
-#include "json/short_bytes.h"
-#include "json/text.h"
+#include "core/json/text.h"
+#include "core/support/bytes.h"
+#include "core/support/short_bytes.h"
 
 namespace orrery::json {
 namespace {
@@ -199,7 +200,7 @@ std::string to_brief_text(Value value) {
     const std::string_view text = render(value, false);
     if (text.size() <= brief_size) return std::string(text);
     std::size_t end = brief_size;
-    while (!starts_character(text[end])) --end;
+    while (!bytes::starts_character(text[end])) --end;
     return std::string(text.substr(0, end)) + "...";
 }
 

@@ -1,1 +1,1 @@
-orrery_add_layer(partition USES json LIBRARIES Orrery::murmurhash)
+orrery_add_layer(partition USES support json LIBRARIES Orrery::murmurhash)

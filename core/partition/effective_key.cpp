@@ -1,4 +1,4 @@
-#include "partition/effective_key.h"
+#include "core/partition/effective_key.h"
 
 #include <algorithm>
 #include <bit>
@@ -8,8 +8,8 @@
 #include <boost/container/small_vector.hpp>
 #include <murmurhash.h>
 
-#include "json/bytes.h"
-#include "json/text.h"
+#include "core/json/text.h"
+#include "core/support/bytes.h"
 #include "orrery/error.h"
 
 namespace orrery::partition {
@@ -42,7 +42,7 @@ double number_of(Value component) {
 void append_shortened(std::string_view text, HashInput& out) {
     std::size_t units = 0;
     for (const char byte : text) {
-        if (json::starts_character(byte)) {
+        if (bytes::starts_character(byte)) {
             if (units == max_units_v1) return;
             units += static_cast<unsigned char>(byte) >= 0xF0 ? 2 : 1;
             if (units > max_units_v1) {

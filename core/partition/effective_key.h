@@ -10,9 +10,9 @@
 #include <string>
 #include <string_view>
 
-#include "json/value.h"
-#include "partition/key_definition.h"
-#include "partition/range.h"
+#include "core/json/value.h"
+#include "core/partition/key_definition.h"
+#include "core/partition/range.h"
 
 namespace orrery::partition {
 

@@ -1,11 +1,11 @@
-#include "partition/key_definition.h"
+#include "core/partition/key_definition.h"
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
-#include "json/builder.h"
-#include "json/text.h"
+#include "core/json/builder.h"
+#include "core/json/text.h"
 #include "orrery/error.h"
 
 namespace orrery::partition {

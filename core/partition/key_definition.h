@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "json/value.h"
+#include "core/json/value.h"
 
 namespace orrery::partition {
 

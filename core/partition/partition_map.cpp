@@ -1,11 +1,11 @@
-#include "partition/partition_map.h"
+#include "core/partition/partition_map.h"
 
 #include <algorithm>
 #include <charconv>
 
 #include <fmt/core.h>
 
-#include "json/builder.h"
+#include "core/json/builder.h"
 #include "orrery/error.h"
 
 namespace orrery::partition {

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "json/value.h"
-#include "partition/effective_key.h"
-#include "partition/range.h"
+#include "core/json/value.h"
+#include "core/partition/effective_key.h"
+#include "core/partition/range.h"
 
 namespace orrery::partition {
 

@@ -49,4 +49,9 @@ Number load_ordered(const char* at) {
     return number;
 }
 
+/// Whether `byte` is the first of a UTF-8 character.
+constexpr bool starts_character(char byte) {
+    return (static_cast<unsigned char>(byte) & 0xC0) != 0x80;
+}
+
 }  // namespace orrery::bytes

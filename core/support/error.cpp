@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "core/json/text.h"
+#include "core/support/bytes.h"
 
 namespace orrery {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t excerpt_margin = 60;
 
 std::size_t count_characters(std::string_view text) {
-    return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), json::starts_character));
+    return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), bytes::starts_character));
 }
 
 std::size_t line_start(std::string_view text, std::size_t offset) {
@@ -38,8 +38,8 @@ std::string excerpt(std::string_view query, SourceSpan span) {
     const std::size_t last = std::min(query.find_first_of("\r\n", start), query.size());
     std::size_t begin = std::max(first, start - std::min(start, excerpt_margin));
     std::size_t end = std::min(last, start + excerpt_margin);
-    while (begin < start && !json::starts_character(query[begin])) ++begin;
-    while (end < last && !json::starts_character(query[end])) ++end;
+    while (begin < start && !bytes::starts_character(query[begin])) ++begin;
+    while (end < last && !bytes::starts_character(query[end])) ++end;
 
     const std::string_view opening = begin > first ? "..." : "";
     std::string line(query.substr(begin, end - begin));

@@ -1,4 +1,4 @@
-#include "executor/memory_budget.h"
+#include "core/support/memory_budget.h"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 
 #include "orrery/error.h"
 
-namespace orrery::executor {
+namespace orrery::support {
 
 void MemoryClaim::claim_more() {
     // Claiming a little ahead keeps threads from contending for the budget on every row.
@@ -18,4 +18,4 @@ void MemoryClaim::claim_more() {
                 {.hint = "narrow the filter, ask for fewer rows or smaller ones, or raise the budget"});
 }
 
-}  // namespace orrery::executor
+}  // namespace orrery::support

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <string_view>
 
-namespace orrery::executor {
+namespace orrery::support {
 
 /// The bytes that one arena of computed values may hold. However small the budget, there is room for the largest item.
 constexpr std::size_t arena_limit(std::size_t budget) {
@@ -56,4 +56,4 @@ private:
     std::size_t claimed_ = 0;
 };
 
-}  // namespace orrery::executor
+}  // namespace orrery::support

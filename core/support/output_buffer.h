@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace orrery::json {
+namespace orrery::support {
 
 /// A growing byte buffer whose appends compile inline, which those of std::string do not.
 class OutputBuffer {
@@ -36,4 +36,4 @@ private:
     std::size_t size_ = 0;
 };
 
-}  // namespace orrery::json
+}  // namespace orrery::support

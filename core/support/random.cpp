@@ -1,8 +1,8 @@
-#include "store/random.h"
+#include "core/support/random.h"
 
 #include <random>
 
-namespace orrery::store {
+namespace orrery::support {
 
 std::uint64_t random_bits() {
     thread_local std::mt19937_64 generator = [] {
@@ -13,4 +13,4 @@ std::uint64_t random_bits() {
     return generator();
 }
 
-}  // namespace orrery::store
+}  // namespace orrery::support

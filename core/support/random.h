@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-namespace orrery::store {
+namespace orrery::support {
 
 /// 64 bits that no other thread or process will draw. Not for secrets.
 std::uint64_t random_bits();
 
-}  // namespace orrery::store
+}  // namespace orrery::support

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "json/bytes.h"
+#include "core/support/bytes.h"
 
 namespace orrery::bytes {
 

@@ -1,4 +1,4 @@
-#include "store/sorter.h"
+#include "core/support/sorter.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -7,12 +7,14 @@
 #include <system_error>
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
-#include "json/output_buffer.h"
-#include "store/messages.h"
+#include "core/support/bytes.h"
+#include "core/support/output_buffer.h"
+#include "orrery/error.h"
 
-namespace orrery::store {
+namespace orrery::support {
 namespace {
 
 constexpr std::size_t transfer_size = std::size_t{128} << 10;
@@ -155,7 +157,7 @@ private:
 
     std::string records_;
     std::vector<Slot> slots_;
-    json::OutputBuffer buffer_;
+    OutputBuffer buffer_;
     std::size_t next_ = 0;  ///< In `slots_`, or for a file in `buffer_`.
     const SpillFile* file_ = nullptr;
     std::uint64_t at_ = 0;
@@ -182,7 +184,7 @@ void Sorter::Input::spill() {
     SpillFile& file = sorter_.file();
     const std::uint64_t begin = file.allocate(records_.size());
     std::uint64_t end = begin;
-    json::OutputBuffer pending;
+    OutputBuffer pending;
     for (std::size_t i = 0; i < slots_.size(); ++i) {
         prefetch_ahead(records_, slots_, i);
         const char* record = &records_[slots_[i].start];
@@ -226,4 +228,4 @@ void Sorter::add_run(std::unique_ptr<Run> run) {
     std::push_heap(runs_.begin(), runs_.end(), Run::comes_later);
 }
 
-}  // namespace orrery::store
+}  // namespace orrery::support

@@ -11,7 +11,7 @@
 
 #include "orrery/item_store.h"
 
-namespace orrery::store {
+namespace orrery::support {
 
 /// Sorts entries by key in bounded memory. Any number of threads add entries, each through its own `Input`; what does
 /// not fit is spilled in sorted runs to a temporary file. Then one thread reads them all back, merged.
@@ -61,4 +61,4 @@ private:
     std::unique_ptr<Run> current_;            ///< The run of the entry that was handed out last.
 };
 
-}  // namespace orrery::store
+}  // namespace orrery::support

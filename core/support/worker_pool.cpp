@@ -1,4 +1,4 @@
-#include "store/worker_pool.h"
+#include "core/support/worker_pool.h"
 
 #include <algorithm>
 #include <condition_variable>
@@ -10,7 +10,7 @@
 #include <boost/asio/thread_pool.hpp>
 #include <sched.h>
 
-namespace orrery::store {
+namespace orrery::support {
 namespace {
 
 /// Never destroyed, so that a query may run while the program exits.
@@ -75,4 +75,4 @@ void work_together(std::size_t threads, const std::function<void(std::size_t thr
     job->close();
 }
 
-}  // namespace orrery::store
+}  // namespace orrery::support

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <functional>
 
-namespace orrery::store {
+namespace orrery::support {
 
 /// The cores that this process may use; at least 1.
 std::size_t core_count();
@@ -13,4 +13,4 @@ std::size_t core_count();
 /// supply. Returns when all that began have ended, and rethrows the first exception.
 void work_together(std::size_t threads, const std::function<void(std::size_t thread)>& work);
 
-}  // namespace orrery::store
+}  // namespace orrery::support

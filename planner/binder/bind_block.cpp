@@ -6,9 +6,9 @@
 #include <fmt/core.h>
 
 #include "parser/printer.h"
-#include "planner/binder.h"
-#include "planner/names.h"
-#include "planner/simplify.h"
+#include "planner/binder/binder.h"
+#include "planner/binder/names.h"
+#include "planner/rewrite/simplify.h"
 
 namespace orrery::planner {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "parser/operators.h"
 #include "parser/words.h"
-#include "planner/binder.h"
-#include "planner/logic.h"
-#include "planner/simplify.h"
+#include "planner/binder/binder.h"
+#include "planner/rewrite/logic.h"
+#include "planner/rewrite/simplify.h"
 
 namespace orrery::planner {
 namespace {

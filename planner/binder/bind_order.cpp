@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "functions/vector.h"
+#include "core/functions/search/vector.h"
 #include "parser/printer.h"
-#include "planner/binder.h"
-#include "planner/simplify.h"
+#include "planner/binder/binder.h"
+#include "planner/rewrite/simplify.h"
 
 namespace orrery::planner {
 namespace {

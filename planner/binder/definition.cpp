@@ -1,15 +1,15 @@
-#include "planner/definition.h"
+#include "planner/binder/definition.h"
 
 #include <algorithm>
 #include <map>
 
 #include <fmt/core.h>
 
-#include "functions/vector.h"
+#include "core/functions/search/vector.h"
+#include "core/partition/key_definition.h"
 #include "parser/parser.h"
-#include "partition/key_definition.h"
-#include "planner/binder.h"
-#include "planner/simplify.h"
+#include "planner/binder/binder.h"
+#include "planner/rewrite/simplify.h"
 
 namespace orrery::planner {
 namespace {

@@ -1,4 +1,4 @@
-#include "planner/names.h"
+#include "planner/binder/names.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "planner/cautions.h"
+#include "planner/explain/cautions.h"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "planner/router.h"
+#include "planner/routing/router.h"
 
 namespace orrery::planner {
 

@@ -1,13 +1,13 @@
-#include "planner/explanation.h"
+#include "planner/explain/explanation.h"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include "json/text.h"
+#include "core/json/text.h"
 #include "parser/words.h"
-#include "planner/cautions.h"
-#include "planner/operator_list.h"
+#include "planner/explain/cautions.h"
+#include "planner/explain/operator_list.h"
 
 namespace orrery::planner {
 namespace {

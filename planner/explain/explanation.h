@@ -1,7 +1,7 @@
 #pragma once
 
 #include "orrery/explain.h"
-#include "planner/router.h"
+#include "planner/routing/router.h"
 
 namespace orrery::planner {
 

@@ -1,8 +1,9 @@
-#include "planner/operator_list.h"
+#include "planner/explain/operator_list.h"
 
 #include <fmt/format.h>
 
-#include "json/text.h"
+#include "core/json/text.h"
+#include "core/support/bytes.h"
 #include "parser/printer.h"
 
 namespace orrery::planner {
@@ -21,7 +22,7 @@ std::string describe(const Term& term) {
     }
     const std::string text = parser::print(*term.source);
     std::size_t end = std::min(text.size(), max_term_text);
-    while (end < text.size() && !json::starts_character(text[end])) --end;
+    while (end < text.size() && !bytes::starts_character(text[end])) --end;
     return end < text.size() ? text.substr(0, end) + "..." : text;
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "planner/router.h"
+#include "planner/routing/router.h"
 
 namespace orrery::planner {
 

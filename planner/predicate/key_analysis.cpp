@@ -1,11 +1,11 @@
-#include "planner/key_analysis.h"
+#include "planner/predicate/key_analysis.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include "parser/printer.h"
-#include "planner/logic.h"
-#include "planner/simplify.h"
+#include "planner/rewrite/logic.h"
+#include "planner/rewrite/simplify.h"
 
 namespace orrery::planner {
 namespace {

@@ -8,9 +8,9 @@
 
 #include <optional>
 
-#include "partition/key_definition.h"
+#include "core/partition/key_definition.h"
 #include "planner/bindings.h"
-#include "planner/key_cover.h"
+#include "planner/predicate/key_cover.h"
 
 namespace orrery::planner {
 

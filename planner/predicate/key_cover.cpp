@@ -1,8 +1,8 @@
-#include "planner/key_cover.h"
+#include "planner/predicate/key_cover.h"
 
 #include <algorithm>
 
-#include "json/compare.h"
+#include "core/json/compare.h"
 
 namespace orrery::planner {
 namespace {

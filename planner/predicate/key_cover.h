@@ -11,8 +11,8 @@
 #include <span>
 #include <vector>
 
-#include "json/value.h"
-#include "partition/key_definition.h"
+#include "core/json/value.h"
+#include "core/partition/key_definition.h"
 
 namespace orrery::planner {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <span>
 
-#include "json/compare.h"
+#include "core/json/compare.h"
 
 namespace orrery::planner {
 

@@ -1,8 +1,8 @@
-#include "planner/partial_evaluator.h"
+#include "planner/rewrite/partial_evaluator.h"
 
 #include <boost/container/small_vector.hpp>
 
-#include "planner/logic.h"
+#include "planner/rewrite/logic.h"
 
 namespace orrery::planner {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "functions/call_context.h"
+#include "core/functions/call_context.h"
 #include "planner/term.h"
 
 namespace orrery::planner {

@@ -1,10 +1,10 @@
 // Each rewrite returns null where it does not apply, and says why it holds for undefined and for mixed types.
 
-#include "planner/simplify.h"
+#include "planner/rewrite/simplify.h"
 
 #include <algorithm>
 
-#include "planner/partial_evaluator.h"
+#include "planner/rewrite/partial_evaluator.h"
 
 namespace orrery::planner {
 namespace {

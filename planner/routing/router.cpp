@@ -1,9 +1,9 @@
-#include "planner/router.h"
+#include "planner/routing/router.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "planner/key_analysis.h"
+#include "planner/predicate/key_analysis.h"
 
 namespace orrery::planner {
 namespace {

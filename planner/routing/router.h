@@ -8,10 +8,10 @@
 
 #include <vector>
 
+#include "core/partition/key_definition.h"
 #include "orrery/explain.h"
-#include "partition/key_definition.h"
 #include "planner/bindings.h"
-#include "planner/key_cover.h"
+#include "planner/predicate/key_cover.h"
 
 namespace orrery::planner {
 

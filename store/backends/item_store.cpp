@@ -1,7 +1,7 @@
 #include "orrery/item_store.h"
 
 #include "orrery/error.h"
-#include "store/scan.h"
+#include "store/format/scan.h"
 
 namespace orrery {
 

@@ -1,10 +1,10 @@
-#include "store/location.h"
+#include "store/backends/location.h"
 
 #include <algorithm>
 
-#include "store/lmdb/lmdb_store.h"
-#include "store/messages.h"
-#include "store/mongodb/mongodb_store.h"
+#include "core/json/checks.h"
+#include "store/backends/lmdb/lmdb_store.h"
+#include "store/backends/mongodb/mongodb_store.h"
 
 namespace orrery::store {
 namespace {

@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
-#include "json/compare.h"
-#include "store/bulk.h"
-#include "store/loader.h"
-#include "store/messages.h"
-#include "store/scan.h"
-#include "store/unique_keys.h"
+#include "core/json/checks.h"
+#include "core/json/compare.h"
+#include "store/bulk/bulk.h"
+#include "store/bulk/loader.h"
+#include "store/format/scan.h"
+#include "store/write/unique_keys.h"
 
 namespace orrery::store {
 namespace {

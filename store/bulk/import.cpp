@@ -4,11 +4,11 @@
 #include <cerrno>
 #include <fstream>
 
-#include "json/item_reader.h"
-#include "store/bulk.h"
-#include "store/loader.h"
-#include "store/messages.h"
-#include "store/worker_pool.h"
+#include "core/json/checks.h"
+#include "core/json/item_reader.h"
+#include "core/support/worker_pool.h"
+#include "store/bulk/bulk.h"
+#include "store/bulk/loader.h"
 
 namespace orrery::store {
 namespace {
@@ -24,7 +24,7 @@ struct Batch {
     };
 
     std::shared_ptr<const json::ItemReader> reader;
-    json::OutputBuffer text;
+    support::OutputBuffer text;
     std::vector<Item> items;
 };
 
@@ -52,8 +52,8 @@ public:
         : loader_(loader), sources_(sources), options_(options) {}
 
     LoadProgress run() {
-        const std::size_t threads = std::min(core_count(), max_threads);
-        work_together(threads, [&](std::size_t) { work(load_memory / threads); });
+        const std::size_t threads = std::min(support::core_count(), max_threads);
+        support::work_together(threads, [&](std::size_t) { work(load_memory / threads); });
         if (failure_) std::rethrow_exception(failure_);
         return progress_;
     }

@@ -1,4 +1,4 @@
-#include "store/loader.h"
+#include "store/bulk/loader.h"
 
 namespace orrery::store {
 namespace {

@@ -10,10 +10,10 @@
 #include <string>
 #include <vector>
 
+#include "core/support/sorter.h"
 #include "orrery/bulk.h"
 #include "store/container_store.h"
-#include "store/item_writer.h"
-#include "store/sorter.h"
+#include "store/write/item_writer.h"
 
 namespace orrery::store {
 
@@ -59,7 +59,7 @@ public:
 
     private:
         const Loader& loader_;
-        Sorter::Input sorted_;
+        support::Sorter::Input sorted_;
         ItemChecker checker_;
         std::string sort_key_;
     };
@@ -88,7 +88,7 @@ private:
     const ContainerStore& target_;
     const ContainerStore::Description container_;
     const LoadPolicy policy_;
-    Sorter sorter_;
+    support::Sorter sorter_;
 
     StoreEntry entry_;
     bool has_entry_ = false;

@@ -1,16 +1,16 @@
-#include "store/catalog.h"
+#include "store/catalog/catalog.h"
 
 #include <algorithm>
 
+#include "core/json/checks.h"
+#include "store/catalog/definition.h"
+#include "store/catalog/splits.h"
+#include "store/catalog/throughput.h"
 #include "store/container_store.h"
-#include "store/counters.h"
-#include "store/definition.h"
-#include "store/item_writer.h"
-#include "store/messages.h"
-#include "store/scan.h"
-#include "store/splits.h"
-#include "store/throughput.h"
-#include "store/unique_keys.h"
+#include "store/format/counters.h"
+#include "store/format/scan.h"
+#include "store/write/item_writer.h"
+#include "store/write/unique_keys.h"
 
 namespace orrery::store {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "orrery/account.h"
-#include "store/container_description.h"
-#include "store/resource.h"
+#include "store/catalog/resource.h"
+#include "store/format/container_description.h"
 
 namespace orrery::store {
 

@@ -1,12 +1,12 @@
-#include "store/definition.h"
+#include "store/catalog/definition.h"
 
 #include <limits>
 
-#include "store/messages.h"
-#include "store/policies.h"
-#include "store/system_properties.h"
-#include "store/time_to_live.h"
-#include "store/unique_keys.h"
+#include "core/json/checks.h"
+#include "store/catalog/policies.h"
+#include "store/format/system_properties.h"
+#include "store/write/time_to_live.h"
+#include "store/write/unique_keys.h"
 
 namespace orrery {
 namespace store {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "orrery/properties.h"
-#include "store/container_description.h"
+#include "store/format/container_description.h"
 
 namespace orrery::store {
 

@@ -1,4 +1,4 @@
-#include "store/policies.h"
+#include "store/catalog/policies.h"
 
 #include <algorithm>
 #include <set>
@@ -6,9 +6,9 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
-#include "store/definition.h"
-#include "store/messages.h"
-#include "store/system_properties.h"
+#include "core/json/checks.h"
+#include "store/catalog/definition.h"
+#include "store/format/system_properties.h"
 
 namespace orrery::store {
 namespace {

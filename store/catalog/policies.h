@@ -2,7 +2,7 @@
 
 // The policies of a container's definition. Each function throws Error{BadRequest} for what the service would refuse.
 
-#include "json/value.h"
+#include "core/json/value.h"
 #include "orrery/json.h"
 
 namespace orrery::store {

@@ -1,12 +1,13 @@
-#include "store/resource.h"
+#include "store/catalog/resource.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "store/messages.h"
-#include "store/resource_id.h"
-#include "store/scan.h"
-#include "store/system_properties.h"
+#include "core/json/checks.h"
+#include "core/support/bytes.h"
+#include "store/format/resource_id.h"
+#include "store/format/scan.h"
+#include "store/format/system_properties.h"
 
 namespace orrery::store {
 namespace {
@@ -87,7 +88,7 @@ std::vector<Resource> resources_under(const StoreSnapshot& snapshot, std::string
 std::string_view checked_id(const Json& body, std::string_view kind) {
     const std::string_view id =
         expect(json::view(body).member("id"), json::Type::String, fmt::format("the id of a {}", kind)).as_string();
-    const auto characters = static_cast<std::size_t>(std::count_if(id.begin(), id.end(), json::starts_character));
+    const auto characters = static_cast<std::size_t>(std::count_if(id.begin(), id.end(), bytes::starts_character));
     if (characters == 0 || characters > max_id_characters) {
         refuse("the id of a {} must have 1 to {} characters, not {}", kind, max_id_characters, characters);
     }

@@ -10,8 +10,8 @@
 
 #include "orrery/item_store.h"
 #include "orrery/json.h"
-#include "store/key_layout.h"
-#include "store/stored_item.h"
+#include "store/format/key_layout.h"
+#include "store/format/stored_item.h"
 
 namespace orrery::store {
 

@@ -1,12 +1,12 @@
-#include "store/splits.h"
+#include "store/catalog/splits.h"
 
 #include <algorithm>
 #include <deque>
 
-#include "store/catalog.h"
+#include "store/catalog/catalog.h"
 #include "store/container_store.h"
-#include "store/counters.h"
-#include "store/scan.h"
+#include "store/format/counters.h"
+#include "store/format/scan.h"
 
 namespace orrery::store {
 namespace {

@@ -1,4 +1,4 @@
-#include "store/throttle.h"
+#include "store/catalog/throttle.h"
 
 #include <algorithm>
 #include <cmath>

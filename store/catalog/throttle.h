@@ -7,7 +7,7 @@
 #include <string>
 
 #include "orrery/account.h"
-#include "store/container_description.h"
+#include "store/format/container_description.h"
 
 namespace orrery::store {
 

@@ -1,7 +1,7 @@
-#include "store/throughput.h"
+#include "store/catalog/throughput.h"
 
-#include "store/definition.h"
-#include "store/messages.h"
+#include "core/json/checks.h"
+#include "store/catalog/definition.h"
 
 namespace orrery::store {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "orrery/properties.h"
-#include "store/resource.h"
+#include "store/catalog/resource.h"
 
 namespace orrery::store {
 

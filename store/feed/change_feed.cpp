@@ -1,18 +1,18 @@
 // Changes are read in order of commit position, and within a commit in order of key. A continuation is a place in
 // that order. It says nothing of physical partitions, and so outlasts their splits.
 
-#include "store/change_feed.h"
+#include "store/feed/change_feed.h"
 
 #include <charconv>
 
-#include "store/change_log.h"
+#include "core/json/checks.h"
 #include "store/container_store.h"
-#include "store/counters.h"
-#include "store/history.h"
-#include "store/messages.h"
+#include "store/feed/change_log.h"
+#include "store/feed/history.h"
+#include "store/format/counters.h"
+#include "store/format/scan.h"
+#include "store/format/system_properties.h"
 #include "store/request_charge.h"
-#include "store/scan.h"
-#include "store/system_properties.h"
 
 namespace orrery::store {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "orrery/change_feed.h"
-#include "store/container_description.h"
-#include "store/stored_item.h"
+#include "store/format/container_description.h"
+#include "store/format/stored_item.h"
 
 namespace orrery::store {
 

@@ -1,6 +1,6 @@
-#include "store/change_log.h"
+#include "store/feed/change_log.h"
 
-#include "store/scan.h"
+#include "store/format/scan.h"
 
 namespace orrery::store {
 namespace {

@@ -12,8 +12,8 @@
 #include <string>
 #include <string_view>
 
-#include "store/key_layout.h"
-#include "store/row_change.h"
+#include "store/format/key_layout.h"
+#include "store/format/row_change.h"
 
 namespace orrery::store {
 

@@ -1,8 +1,8 @@
-#include "store/history.h"
+#include "store/feed/history.h"
 
-#include "store/change_log.h"
-#include "store/counters.h"
-#include "store/scan.h"
+#include "store/feed/change_log.h"
+#include "store/format/counters.h"
+#include "store/format/scan.h"
 
 namespace orrery::store {
 namespace {

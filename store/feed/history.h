@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "store/container_description.h"
-#include "store/row_change.h"
+#include "store/format/container_description.h"
+#include "store/format/row_change.h"
 
 namespace orrery::store {
 

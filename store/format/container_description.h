@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "core/partition/partition_map.h"
 #include "orrery/item_store.h"
 #include "orrery/properties.h"
-#include "partition/partition_map.h"
-#include "store/key_layout.h"
+#include "store/format/key_layout.h"
 
 namespace orrery::store {
 

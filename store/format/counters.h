@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-#include "store/container_description.h"
+#include "store/format/container_description.h"
 
 namespace orrery::store {
 

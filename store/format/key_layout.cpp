@@ -1,9 +1,9 @@
-#include "store/key_layout.h"
+#include "store/format/key_layout.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "partition/effective_key.h"
+#include "core/partition/effective_key.h"
 
 namespace orrery::store {
 namespace {

@@ -10,8 +10,8 @@
 #include <string>
 #include <string_view>
 
-#include "partition/key_definition.h"
-#include "partition/range.h"
+#include "core/partition/key_definition.h"
+#include "core/partition/range.h"
 
 namespace orrery::store {
 

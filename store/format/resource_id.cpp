@@ -1,10 +1,10 @@
-#include "store/resource_id.h"
+#include "store/format/resource_id.h"
 
 #include <algorithm>
 
 #include <boost/beast/core/detail/base64.hpp>
 
-#include "json/bytes.h"
+#include "core/support/bytes.h"
 
 namespace orrery::store {
 

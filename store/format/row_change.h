@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "store/stored_item.h"
+#include "store/format/stored_item.h"
 
 namespace orrery::store {
 

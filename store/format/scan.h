@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "orrery/item_store.h"
-#include "store/key_layout.h"
+#include "store/format/key_layout.h"
 
 namespace orrery::store {
 

@@ -7,7 +7,7 @@
 #include <limits>
 #include <string_view>
 
-#include "json/value.h"
+#include "core/json/value.h"
 #include "orrery/item_store.h"
 
 namespace orrery::store {

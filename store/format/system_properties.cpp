@@ -1,10 +1,10 @@
-#include "store/system_properties.h"
+#include "store/format/system_properties.h"
 
 #include <algorithm>
 #include <charconv>
 
-#include "store/messages.h"
-#include "store/resource_id.h"
+#include "core/json/checks.h"
+#include "store/format/resource_id.h"
 
 namespace orrery::store {
 namespace {

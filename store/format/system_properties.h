@@ -8,10 +8,10 @@
 #include <string>
 #include <string_view>
 
-#include "json/builder.h"
-#include "partition/key_definition.h"
-#include "store/container_description.h"
-#include "store/stored_item.h"
+#include "core/json/builder.h"
+#include "core/partition/key_definition.h"
+#include "store/format/container_description.h"
+#include "store/format/stored_item.h"
 
 namespace orrery::store {
 

@@ -4,7 +4,7 @@
 #include <limits>
 #include <vector>
 
-#include "json/compare.h"
+#include "core/json/compare.h"
 #include "store/tiles/kernels.h"
 #include "store/tiles/search.h"
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "json/value.h"
+#include "core/json/value.h"
 #include "store/tiles/format.h"
 
 namespace orrery::store::tiles {

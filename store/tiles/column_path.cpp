@@ -1,7 +1,7 @@
 #include "store/tiles/column_path.h"
 
-#include "json/text.h"
-#include "store/hash.h"
+#include "core/json/text.h"
+#include "core/support/hash.h"
 
 namespace orrery::store::tiles {
 
@@ -46,7 +46,7 @@ ColumnPath ColumnPath::step(std::string_view text) const {
     ColumnPath path = *this;
     if (!text_.empty()) path.enclosing_hashes_.push_back(subtree_hash());
     path.text_ += text;
-    path.hash_ = quick_hash(text, hash_);
+    path.hash_ = support::quick_hash(text, hash_);
     return path;
 }
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <optional>
 
-#include "json/short_bytes.h"
-#include "store/hash.h"
+#include "core/support/hash.h"
+#include "core/support/short_bytes.h"
 
 namespace orrery::store::tiles {
 namespace {
@@ -62,7 +62,7 @@ public:
     /// Returns the value's number in order of arrival.
     std::uint32_t insert(Value value) {
         if (value.is_number() && !keeps_long_integers_) value = Value::number(value.as_number());
-        const std::uint64_t print = value.is_string() ? quick_hash(value.as_string()) : bits_of(value);
+        const std::uint64_t print = value.is_string() ? support::quick_hash(value.as_string()) : bits_of(value);
         for (std::size_t at = (print ^ print >> 29) * 0x9E3779B97F4A7C15 >> 32;; ++at) {
             std::uint32_t& slot = slots_[at & (slots_.size() - 1)];
             if (slot == 0) {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "json/value.h"
+#include "core/json/value.h"
 #include "store/tiles/column_path.h"
 #include "store/tiles/format.h"
 

@@ -9,7 +9,7 @@
 #include <optional>
 #include <string>
 
-#include "store/container_description.h"
+#include "store/format/container_description.h"
 #include "store/tiles/tile.h"
 
 namespace orrery::store::tiles {

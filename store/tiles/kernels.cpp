@@ -1,7 +1,7 @@
 #include "store/tiles/kernels.h"
 
-#include "json/bytes.h"
-#include "json/simd.h"
+#include "core/support/bytes.h"
+#include "core/support/simd.h"
 
 #define HWY_TARGET_INCLUDE "store/tiles/kernels.cpp"
 #include <hwy/foreach_target.h>

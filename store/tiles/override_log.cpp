@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "store/random.h"
-#include "store/scan.h"
+#include "core/support/random.h"
+#include "store/format/scan.h"
 #include "store/tiles/rebuild.h"
 
 namespace orrery::store::tiles {
@@ -19,7 +19,7 @@ constexpr std::size_t max_overrides = max_tile_rows / 4;
 constexpr std::size_t writes_per_count = 64;
 
 bool is_time_to_count(std::size_t writes) {
-    return random_bits() % writes_per_count < writes;
+    return support::random_bits() % writes_per_count < writes;
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 #include <strings.h>
 
-#include "store/hash.h"
+#include "core/support/hash.h"
 
 namespace orrery::store::tiles {
 namespace {
@@ -53,7 +53,7 @@ bool PathRules::indexes_anything(json::Value policy) {
 }
 
 void PathRules::add(std::string_view text, bool includes) {
-    fingerprint_ = quick_hash(text, fingerprint_ + (includes ? 1 : 0));
+    fingerprint_ = support::quick_hash(text, fingerprint_ + (includes ? 1 : 0));
     rules_.push_back({parse_steps(text.substr(0, text.rfind('/'))), !text.ends_with('?'), includes});
 }
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "json/value.h"
+#include "core/json/value.h"
 #include "store/tiles/column_path.h"
 
 namespace orrery::store::tiles {

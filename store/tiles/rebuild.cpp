@@ -4,10 +4,10 @@
 #include <atomic>
 #include <limits>
 
-#include "json/arena.h"
-#include "store/scan.h"
+#include "core/json/arena.h"
+#include "core/support/worker_pool.h"
+#include "store/format/scan.h"
 #include "store/tiles/tile_builder.h"
-#include "store/worker_pool.h"
 
 namespace orrery::store::tiles {
 namespace {
@@ -38,13 +38,13 @@ public:
         const std::size_t rows_per_tile = count > max_tile_rows ? (count + 1) / 2 : max_tile_rows;
         do {
             keys.begin = read_tile(keys, rows_per_tile) + '\0';
-            if (batch_.size() == tiles_per_core * core_count()) flush();
+            if (batch_.size() == tiles_per_core * support::core_count()) flush();
         } while (keys.begin < keys.end);
     }
 
     void flush() {
         std::atomic<std::size_t> next = 0;
-        work_together(std::min(core_count(), batch_.size()), [&](std::size_t /*thread*/) {
+        support::work_together(std::min(support::core_count(), batch_.size()), [&](std::size_t /*thread*/) {
             for (std::size_t i = 0; (i = next++) < batch_.size();)
                 batch_[i].tile = build_tile(batch_[i].first_key, batch_[i].rows, rules_);
         });

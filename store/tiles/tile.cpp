@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "store/hash.h"
+#include "core/support/hash.h"
 #include "store/tiles/search.h"
 
 namespace orrery::store::tiles {
@@ -34,7 +34,7 @@ Tile::Tile(std::string_view stored) : stored_(stored) {
 
 bool Tile::has_valid_checksum() const {
     return header_.checksum ==
-           quick_hash(stored_.substr(sizeof(Preamble) + first_key_.size() + sizeof header_.checksum));
+           support::quick_hash(stored_.substr(sizeof(Preamble) + first_key_.size() + sizeof header_.checksum));
 }
 
 Column Tile::column(const ColumnPath& path, CodeBuffer& room) const {

@@ -4,9 +4,9 @@
 #include <deque>
 #include <unordered_map>
 
-#include "json/short_bytes.h"
-#include "store/hash.h"
-#include "store/stored_item.h"
+#include "core/support/hash.h"
+#include "core/support/short_bytes.h"
+#include "store/format/stored_item.h"
 #include "store/tiles/column_writer.h"
 
 namespace orrery::store::tiles {
@@ -191,7 +191,8 @@ std::string build_tile(std::string_view first_key, std::span<const StoreEntry> r
     tile.append(tile_padding, '\0');
 
     bytes::store(&tile[header_at], header);
-    bytes::store(&tile[header_at], quick_hash(std::string_view(tile).substr(header_at + sizeof header.checksum)));
+    bytes::store(&tile[header_at],
+                 support::quick_hash(std::string_view(tile).substr(header_at + sizeof header.checksum)));
     return tile;
 }
 

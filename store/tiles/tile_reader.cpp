@@ -1,7 +1,7 @@
 #include "store/tiles/tile_reader.h"
 
 #include "orrery/error.h"
-#include "store/system_properties.h"
+#include "store/format/system_properties.h"
 #include "store/tiles/directory.h"
 #include "store/tiles/selection.h"
 

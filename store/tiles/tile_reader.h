@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "store/container_description.h"
-#include "store/stored_item.h"
+#include "store/format/container_description.h"
+#include "store/format/stored_item.h"
 #include "store/tiles/row_set.h"
 #include "store/tiles/tile.h"
 

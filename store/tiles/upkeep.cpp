@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "store/catalog.h"
-#include "store/scan.h"
+#include "core/support/worker_pool.h"
+#include "store/catalog/catalog.h"
+#include "store/format/scan.h"
 #include "store/tiles/path_rules.h"
 #include "store/tiles/rebuild.h"
-#include "store/worker_pool.h"
 
 namespace orrery::store::tiles {
 namespace {
@@ -91,7 +91,7 @@ void Upkeep::fold(TileKeys& tiles, std::size_t min_overrides, const std::functio
     while (!tiles.empty() && !is_interrupted()) {
         auto& [container, keys] = *tiles.begin();
         std::vector<std::string> batch;
-        while (!keys.empty() && batch.size() < 2 * core_count())
+        while (!keys.empty() && batch.size() < 2 * support::core_count())
             batch.push_back(std::move(keys.extract(keys.begin()).value()));
         try {
             fold(container, batch, min_overrides);

@@ -12,7 +12,7 @@
 #include <thread>
 
 #include "orrery/item_store.h"
-#include "store/key_layout.h"
+#include "store/format/key_layout.h"
 
 namespace orrery::store::tiles {
 

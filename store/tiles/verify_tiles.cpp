@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "store/scan.h"
+#include "store/format/scan.h"
 #include "store/tiles/directory.h"
 #include "store/tiles/tile_builder.h"
 #include "store/tiles/well_formed.h"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "store/container_description.h"
+#include "store/format/container_description.h"
 
 namespace orrery::store::tiles {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "json/compare.h"
-#include "json/text.h"
+#include "core/json/compare.h"
+#include "core/json/text.h"
 #include "store/tiles/tile.h"
 
 namespace orrery::store::tiles {

@@ -1,11 +1,11 @@
-#include "store/incoming_item.h"
+#include "store/write/incoming_item.h"
 
 #include <algorithm>
 
-#include "json/item_reader.h"
-#include "store/messages.h"
-#include "store/random.h"
-#include "store/system_properties.h"
+#include "core/json/checks.h"
+#include "core/json/item_reader.h"
+#include "core/support/random.h"
+#include "store/format/system_properties.h"
 
 namespace orrery::store {
 namespace {
@@ -25,7 +25,7 @@ std::string generate_id() {
     constexpr std::uint64_t version_mask = 0xF000;
     constexpr std::uint64_t version_4 = 0x4000;
     constexpr std::uint64_t variant = std::uint64_t{1} << 63;
-    return make_guid((random_bits() & ~version_mask) | version_4, random_bits() >> 2 | variant);
+    return make_guid((support::random_bits() & ~version_mask) | version_4, support::random_bits() >> 2 | variant);
 }
 
 std::string_view checked_id(Value item) {

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "json/builder.h"
-#include "store/key_layout.h"
+#include "core/json/builder.h"
+#include "store/format/key_layout.h"
 
 namespace orrery::store {
 

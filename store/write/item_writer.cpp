@@ -1,11 +1,11 @@
-#include "store/item_writer.h"
+#include "store/write/item_writer.h"
 
-#include "store/messages.h"
-#include "store/patch.h"
+#include "core/json/checks.h"
+#include "store/format/system_properties.h"
 #include "store/request_charge.h"
-#include "store/system_properties.h"
-#include "store/time_to_live.h"
-#include "store/unique_keys.h"
+#include "store/write/patch.h"
+#include "store/write/time_to_live.h"
+#include "store/write/unique_keys.h"
 
 namespace orrery::store {
 namespace {

@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include "orrery/item.h"
-#include "store/incoming_item.h"
-#include "store/row_writer.h"
+#include "store/write/incoming_item.h"
+#include "store/write/row_writer.h"
 
 namespace orrery::store {
 

@@ -1,9 +1,9 @@
-#include "store/logical_partition.h"
+#include "store/write/logical_partition.h"
 
 #include <utility>
 #include <vector>
 
-#include "store/scan.h"
+#include "store/format/scan.h"
 
 namespace orrery::store {
 

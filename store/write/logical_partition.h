@@ -11,7 +11,7 @@
 #include <string>
 #include <string_view>
 
-#include "store/row_change.h"
+#include "store/format/row_change.h"
 
 namespace orrery::store {
 

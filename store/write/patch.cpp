@@ -1,11 +1,11 @@
-#include "store/patch.h"
+#include "store/write/patch.h"
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 
-#include "store/messages.h"
-#include "store/system_properties.h"
+#include "core/json/checks.h"
+#include "store/format/system_properties.h"
 
 namespace orrery::store {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "json/value.h"
+#include "core/json/value.h"
 #include "orrery/item.h"
 
 namespace orrery::store {

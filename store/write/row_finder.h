@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "store/key_layout.h"
-#include "store/stored_item.h"
+#include "store/format/key_layout.h"
+#include "store/format/stored_item.h"
 
 namespace orrery::store {
 

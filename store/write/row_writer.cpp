@@ -1,13 +1,13 @@
-#include "store/row_writer.h"
+#include "store/write/row_writer.h"
 
 #include <algorithm>
 
-#include "store/counters.h"
-#include "store/history.h"
-#include "store/random.h"
-#include "store/resource_id.h"
-#include "store/time_to_live.h"
-#include "store/unique_keys.h"
+#include "core/support/random.h"
+#include "store/feed/history.h"
+#include "store/format/counters.h"
+#include "store/format/resource_id.h"
+#include "store/write/time_to_live.h"
+#include "store/write/unique_keys.h"
 
 namespace orrery::store {
 namespace {
@@ -47,7 +47,7 @@ const PartitionSize& RowWriter::partition_size(std::string_view key) {
 
 std::uint64_t RowWriter::new_rid_number() {
     // A counter would make all the writers of a sharded store wait for each other.
-    if (!context_.has_global_transactions) return random_bits() & max_rid_number;
+    if (!context_.has_global_transactions) return support::random_bits() & max_rid_number;
     if (!last_rid_) last_rid_ = Counter::last_rid(context_.container).get(context_.transaction);
     return static_cast<std::uint64_t>(++*last_rid_);
 }
@@ -121,7 +121,7 @@ void RowWriter::add_growth(const RowChange& change) {
 std::int64_t RowWriter::sampled(std::int64_t growth) const {
     const std::int64_t step = context_.container.properties.max_physical_partition_bytes / tally_steps;
     if (context_.has_global_transactions || step <= 1) return growth;
-    const auto dither = static_cast<std::int64_t>(random_bits() % static_cast<std::uint64_t>(step));
+    const auto dither = static_cast<std::int64_t>(support::random_bits() % static_cast<std::uint64_t>(step));
     return (growth < 0 ? growth - dither : growth + dither) / step * step;
 }
 

@@ -7,11 +7,11 @@
 #include <string_view>
 #include <vector>
 
-#include "store/change_log.h"
-#include "store/container_description.h"
-#include "store/logical_partition.h"
-#include "store/row_finder.h"
+#include "store/feed/change_log.h"
+#include "store/format/container_description.h"
 #include "store/tiles/override_log.h"
+#include "store/write/logical_partition.h"
+#include "store/write/row_finder.h"
 
 namespace orrery::store {
 

@@ -1,9 +1,9 @@
-#include "store/time_to_live.h"
+#include "store/write/time_to_live.h"
 
 #include <algorithm>
 
-#include "store/messages.h"
-#include "store/scan.h"
+#include "core/json/checks.h"
+#include "store/format/scan.h"
 
 namespace orrery::store {
 namespace {

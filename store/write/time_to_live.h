@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "store/container_description.h"
-#include "store/stored_item.h"
+#include "store/format/container_description.h"
+#include "store/format/stored_item.h"
 
 namespace orrery::store {
 

@@ -1,12 +1,12 @@
-#include "store/unique_keys.h"
+#include "store/write/unique_keys.h"
 
 #include <algorithm>
 
 #include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 
-#include "json/compare.h"
-#include "store/messages.h"
+#include "core/json/checks.h"
+#include "core/json/compare.h"
 
 namespace orrery::store {
 namespace {

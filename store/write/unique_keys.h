@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "orrery/error.h"
-#include "store/container_description.h"
+#include "store/format/container_description.h"
 
 namespace orrery::store {
 

@@ -23,5 +23,5 @@ if(ORRERY_BUILD_SERVER)
   add_test(NAME compatibility_account_tests COMMAND Python3::Interpreter -B -m unittest account_test
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(compatibility_account_tests PROPERTIES ENVIRONMENT
-                       "ORRERY_STORED=${stored};ORRERY_PROGRAM=$<TARGET_FILE:orrery_program>;PYTHONPATH=../cli:../sdk")
+                       "ORRERY_STORED=${stored};ORRERY_PROGRAM=$<TARGET_FILE:orrery_program>;PYTHONPATH=../tools/cli:../tools/server/sdk")
 endif()

@@ -1,1 +1,1 @@
-orrery_add_tests(engine orrery_engine)
+orrery_add_tests(engine core store engine)

@@ -1,1 +1,1 @@
-orrery_add_tests(queries orrery_engine)
+orrery_add_tests(executor core parser store engine)

@@ -1,7 +1,7 @@
 // What keeps a query from taking the machine: cancellation, the time limit, the memory budget, and limits on its text.
 
+#include "executor/fixture.h"
 #include "parser/parser.h"
-#include "queries/fixture.h"
 #include "support/texts.h"
 
 namespace orrery::testing {

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <stdexcept>
 
-#include "queries/fixture.h"
+#include "executor/fixture.h"
 
 namespace orrery::testing {
 namespace {

@@ -7,7 +7,7 @@
 //     sorted       the result, in this order
 //     fails        a part of the message that the query fails with
 
-#include "queries/fixture.h"
+#include "executor/fixture.h"
 #include "support/case_file.h"
 
 namespace orrery::testing {

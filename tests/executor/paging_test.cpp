@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "queries/fixture.h"
+#include "executor/fixture.h"
 
 namespace orrery::testing {
 namespace {

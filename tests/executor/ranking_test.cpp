@@ -1,4 +1,4 @@
-// The order of ranked results, against scores computed here from the textbook formulas and from nothing in src/.
+// The order of ranked results, against scores computed here from the textbook formulas and not by the library.
 
 #include <cmath>
 #include <numeric>
@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "queries/fixture.h"
+#include "executor/fixture.h"
 
 namespace orrery::testing {
 namespace {

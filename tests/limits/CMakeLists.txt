@@ -7,7 +7,7 @@ if("${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" MATCHES "-fsanitize")
   set(program $<TARGET_FILE:orrery_program>)
 endif()
 set(environment ORRERY_PROGRAM=${program} ORRERY_UNCAPPED=$<TARGET_FILE:orrery_program>
-                PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli:${PROJECT_SOURCE_DIR}/tests/sdk)
+                PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools/cli:${PROJECT_SOURCE_DIR}/tests/tools/server/sdk)
 
 set(names stated wide_input)
 if(ORRERY_BUILD_SERVER)

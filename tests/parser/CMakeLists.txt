@@ -1,1 +1,1 @@
-orrery_add_tests(parser orrery_parser)
+orrery_add_tests(parser support json parser)

@@ -154,7 +154,7 @@ TEST_CASE("trees are the same only if they differ in spelling alone") {
 }
 
 TEST_CASE("the reserved words are those of the grammar") {
-    std::ifstream grammar("../../src/grammar/Sql.g4");
+    std::ifstream grammar("../../grammar/Sql.g4");
     std::size_t reserved = 0;
     for (std::string word, previous; grammar >> word; previous = word) {
         if (word != ":" || !is_identifier("_" + previous)) continue;

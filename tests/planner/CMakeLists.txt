@@ -1,1 +1,1 @@
-orrery_add_tests(planner orrery_engine)
+orrery_add_tests(planner core parser planner engine)

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "planner/router.h"
+#include "planner/routing/router.h"
 #include "support/case_file.h"
 #include "support/texts.h"
 

@@ -1,4 +1,4 @@
-// What the durable backend adds to the contract. Kills, full disks and permissions are in tests/reliability.
+// What the durable backend adds to the contract. Kills, full disks and permissions are in tests/store/reliability.
 
 #include <fmt/core.h>
 #include <lmdb.h>

@@ -5,13 +5,13 @@
 
 #include <fmt/core.h>
 
-#include "store/catalog.h"
+#include "core/support/sorter.h"
+#include "store/catalog/catalog.h"
 #include "store/container_store.h"
-#include "store/item_writer.h"
-#include "store/resource_id.h"
-#include "store/scan.h"
-#include "store/sorter.h"
+#include "store/format/resource_id.h"
+#include "store/format/scan.h"
 #include "store/verify.h"
+#include "store/write/item_writer.h"
 #include "support/backends.h"
 
 using namespace orrery;
@@ -128,8 +128,8 @@ TEST_CASE("a range of effective keys takes whole logical partitions") {
 TEST_CASE("the sorter merges spilled runs and those still in memory") {
     std::minstd_rand random(1);
     std::vector<std::pair<std::string, std::string>> entries;
-    Sorter sorter;
-    Sorter::Input inputs[] = {{sorter, 1000}, {sorter, 400'000}};
+    support::Sorter sorter;
+    support::Sorter::Input inputs[] = {{sorter, 1000}, {sorter, 400'000}};
     for (std::size_t i = 0; i < 3000; ++i) {
         // Keys share beginnings of many lengths, and some are the beginning of others.
         std::string start(random() % 3 * 10, 'k');
@@ -138,7 +138,7 @@ TEST_CASE("the sorter merges spilled runs and those still in memory") {
             entries.emplace_back(start + std::to_string(i), std::string(i % 500 == 0 ? 200'000 : i % 300, 'v'));
         inputs[random() % 2].add(key, "", value);
     }
-    for (Sorter::Input& input : inputs) input.close();
+    for (support::Sorter::Input& input : inputs) input.close();
 
     std::vector<std::pair<std::string, std::string>> merged;
     for (StoreEntry entry; sorter.next(entry);) merged.emplace_back(entry.key, entry.value);

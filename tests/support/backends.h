@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "store/lmdb/lmdb_store.h"
-#include "store/memory/memory_store.h"
+#include "store/backends/lmdb/lmdb_store.h"
+#include "store/backends/memory/memory_store.h"
 #include "support/catch.h"
 #include "support/cluster_store.h"
 #include "support/temporary_folder.h"

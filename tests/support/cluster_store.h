@@ -5,11 +5,11 @@
 #include <stdexcept>
 #include <string>
 
-#include "store/mongodb/mongodb_store.h"
+#include "store/backends/mongodb/mongodb_store.h"
 
 namespace orrery::testing {
 
-/// Set by tests/cluster/on-cluster, and otherwise empty. It ends with the name of a database.
+/// Set by tests/store/cluster/on-cluster, and otherwise empty. It ends with the name of a database.
 inline std::string cluster_uri() {
     const char* uri = std::getenv("ORRERY_TEST_CLUSTER");
     return uri != nullptr ? uri : "";

@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "orrery/item_store.h"
-#include "store/memory/memory_store.h"
+#include "store/backends/memory/memory_store.h"
 
 namespace orrery::testing {
 

@@ -1,1 +1,1 @@
-orrery_add_layer(advisor USES engine planner)
+orrery_add_layer(advisor USES core parser planner store engine)

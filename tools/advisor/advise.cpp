@@ -1,14 +1,14 @@
-#include "advisor/advise.h"
+#include "tools/advisor/advise.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
 
-#include "advisor/search.h"
-#include "advisor/wording.h"
-#include "json/readable.h"
-#include "store/messages.h"
+#include "core/json/checks.h"
+#include "core/json/readable.h"
+#include "tools/advisor/search.h"
+#include "tools/advisor/wording.h"
 
 namespace orrery::advisor {
 namespace {
@@ -210,7 +210,7 @@ std::vector<Contender> weigh_contenders(const Question& question, const Demand& 
 Advice advise(Question question, const ItemSource& items) {
     const Demand demand(std::move(question.workload));
     if (demand.queries.empty() && !demand.left_out.empty())
-        store::refuse("{}: the query is invalid, as is every other in the log", demand.left_out.front().text());
+        refuse("{}: the query is invalid, as is every other in the log", demand.left_out.front().text());
     const Sample sample = take_sample(question, demand, items);
     const Projection projection(sample, question.outlook);
 

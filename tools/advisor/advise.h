@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "advisor/verdict.h"
+#include "tools/advisor/verdict.h"
 
 namespace orrery::advisor {
 

@@ -1,10 +1,10 @@
-#include "advisor/assessment.h"
+#include "tools/advisor/assessment.h"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include "store/throughput.h"
+#include "store/catalog/throughput.h"
 
 namespace orrery::advisor {
 namespace {

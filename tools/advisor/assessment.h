@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "advisor/reads.h"
+#include "tools/advisor/reads.h"
 
 namespace orrery::advisor {
 

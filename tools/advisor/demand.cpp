@@ -1,12 +1,12 @@
-#include "advisor/demand.h"
+#include "tools/advisor/demand.h"
 
 #include <algorithm>
 #include <map>
 
 #include <fmt/core.h>
 
-#include "advisor/key_like.h"
-#include "planner/router.h"
+#include "planner/routing/router.h"
+#include "tools/advisor/key_like.h"
 
 namespace orrery::advisor {
 namespace {

@@ -6,9 +6,9 @@
 #include <memory>
 #include <vector>
 
-#include "advisor/workload.h"
-#include "partition/key_definition.h"
+#include "core/partition/key_definition.h"
 #include "planner/bindings.h"
+#include "tools/advisor/workload.h"
 
 namespace orrery::advisor {
 

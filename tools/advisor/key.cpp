@@ -1,11 +1,11 @@
-#include "advisor/key.h"
+#include "tools/advisor/key.h"
 
 #include <algorithm>
 #include <charconv>
 
 #include <fmt/format.h>
 
-#include "store/messages.h"
+#include "core/json/checks.h"
 
 namespace orrery::advisor {
 namespace {
@@ -30,7 +30,7 @@ Key Key::parse(std::string_view text) {
             const char* end = second.data() + second.size();
             if (std::from_chars(&second[percent + 1], end, key.buckets).ptr != end || key.buckets < 2 ||
                 key.buckets > max_buckets) {
-                store::refuse("a synthetic key has 2 to {} buckets: {}", max_buckets, store::quote(text));
+                refuse("a synthetic key has 2 to {} buckets: {}", max_buckets, quote(text));
             }
             second.resize(percent);
         }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "partition/key_definition.h"
+#include "core/partition/key_definition.h"
 
 namespace orrery::advisor {
 

@@ -1,4 +1,4 @@
-#include "advisor/key_like.h"
+#include "tools/advisor/key_like.h"
 
 #include <algorithm>
 #include <map>

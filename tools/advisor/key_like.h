@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "advisor/sample.h"
+#include "tools/advisor/sample.h"
 
 namespace orrery::advisor {
 

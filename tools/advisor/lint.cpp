@@ -1,12 +1,12 @@
-#include "advisor/lint.h"
+#include "tools/advisor/lint.h"
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
-#include "planner/explanation.h"
-#include "store/definition.h"
-#include "store/unique_keys.h"
+#include "planner/explain/explanation.h"
+#include "store/catalog/definition.h"
+#include "store/write/unique_keys.h"
 
 namespace orrery::advisor {
 namespace {

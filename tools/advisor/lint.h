@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "advisor/workload.h"
 #include "orrery/properties.h"
+#include "tools/advisor/workload.h"
 
 namespace orrery::advisor {
 

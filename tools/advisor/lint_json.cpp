@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "advisor/lint.h"
+#include "tools/advisor/lint.h"
 
 namespace orrery::advisor {
 namespace {

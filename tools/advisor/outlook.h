@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "core/partition/key_definition.h"
 #include "orrery/properties.h"
-#include "partition/key_definition.h"
 
 namespace orrery::advisor {
 

@@ -1,11 +1,11 @@
-#include "advisor/placement.h"
+#include "tools/advisor/placement.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "partition/effective_key.h"
-#include "store/splits.h"
+#include "core/partition/effective_key.h"
+#include "store/catalog/splits.h"
 
 namespace orrery::advisor {
 

@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
-#include "advisor/key.h"
-#include "advisor/projection.h"
+#include "tools/advisor/key.h"
+#include "tools/advisor/projection.h"
 
 namespace orrery::advisor {
 

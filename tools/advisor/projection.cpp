@@ -1,13 +1,13 @@
-#include "advisor/projection.h"
+#include "tools/advisor/projection.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "json/readable.h"
+#include "core/json/checks.h"
+#include "core/json/readable.h"
 #include "parser/words.h"
-#include "store/messages.h"
+#include "store/catalog/throughput.h"
 #include "store/request_charge.h"
-#include "store/throughput.h"
 
 namespace orrery::advisor {
 namespace {
@@ -20,8 +20,8 @@ std::int64_t expected_bytes(const Sample& sample, const Outlook& outlook) {
     const auto bytes = static_cast<std::int64_t>(
         std::max<std::uint64_t>(outlook.expected_size.value_or(default_full_partitions * limit), sample.bytes));
     if (bytes / limit > max_full_partitions) {
-        store::refuse("{} would fill more than {} physical partitions, which is too many to simulate",
-                      readable_size(bytes), with_commas(max_full_partitions));
+        refuse("{} would fill more than {} physical partitions, which is too many to simulate", readable_size(bytes),
+               with_commas(max_full_partitions));
     }
     return bytes;
 }

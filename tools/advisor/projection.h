@@ -1,7 +1,7 @@
 #pragma once
 
-#include "advisor/outlook.h"
-#include "advisor/sample.h"
+#include "tools/advisor/outlook.h"
+#include "tools/advisor/sample.h"
 
 namespace orrery::advisor {
 

@@ -1,10 +1,10 @@
-#include "advisor/reads.h"
+#include "tools/advisor/reads.h"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 
-#include "planner/router.h"
+#include "planner/routing/router.h"
 #include "store/request_charge.h"
 
 namespace orrery::advisor {

@@ -5,8 +5,8 @@
 #include <array>
 #include <vector>
 
-#include "advisor/demand.h"
-#include "advisor/placement.h"
+#include "tools/advisor/demand.h"
+#include "tools/advisor/placement.h"
 
 namespace orrery::advisor {
 

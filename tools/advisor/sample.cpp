@@ -1,15 +1,15 @@
-#include "advisor/sample.h"
+#include "tools/advisor/sample.h"
 
 #include <algorithm>
 
-#include "advisor/key_like.h"
-#include "json/compare.h"
-#include "json/readable.h"
-#include "partition/effective_key.h"
-#include "store/incoming_item.h"
-#include "store/messages.h"
-#include "store/system_properties.h"
-#include "store/unique_keys.h"
+#include "core/json/checks.h"
+#include "core/json/compare.h"
+#include "core/json/readable.h"
+#include "core/partition/effective_key.h"
+#include "store/format/system_properties.h"
+#include "store/write/incoming_item.h"
+#include "store/write/unique_keys.h"
+#include "tools/advisor/key_like.h"
 
 namespace orrery::advisor {
 namespace {
@@ -109,8 +109,8 @@ void Sampler::choose_properties() {
 void Sampler::record(Value item) {
     const auto number = static_cast<ItemNumber>(sample_.size());
     if (number == max_sample_items) {
-        store::fail(Status::RequestEntityTooLarge, "a sample may have at most {} items: give a part of the data",
-                    with_commas(max_sample_items));
+        fail(Status::RequestEntityTooLarge, "a sample may have at most {} items: give a part of the data",
+             with_commas(max_sample_items));
     }
     if (const Value time = sample_.time_path ? item.at_path(sample_.time_path->names) : Value();
         time.is_number() || time.is_string()) {
@@ -159,8 +159,8 @@ Value Sampler::to_body(Value item) {
 
 Sample Sampler::finish() && {
     if (!has_chosen_) choose_properties();
-    if (sample_.size() == 0) store::refuse("there are no items to learn from");
-    if (sample_.time_path && times_.empty()) store::refuse("no item has a time at {}", sample_.time_path->text);
+    if (sample_.size() == 0) refuse("there are no items to learn from");
+    if (sample_.time_path && times_.empty()) refuse("no item has a time at {}", sample_.time_path->text);
     std::ranges::sort(times_);
     for (const auto& entry : std::exchange(times_, {})) sample_.in_time_order.push_back(entry.second);
     for (std::size_t i = 0; i < property_hashes_.size(); ++i)

@@ -10,8 +10,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "json/builder.h"
-#include "partition/key_definition.h"
+#include "core/json/builder.h"
+#include "core/partition/key_definition.h"
 
 namespace orrery::advisor {
 

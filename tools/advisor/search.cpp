@@ -1,4 +1,4 @@
-#include "advisor/search.h"
+#include "tools/advisor/search.h"
 
 #include <algorithm>
 #include <bit>

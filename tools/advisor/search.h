@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "advisor/verdict.h"
+#include "tools/advisor/verdict.h"
 
 namespace orrery::advisor {
 

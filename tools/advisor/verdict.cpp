@@ -1,14 +1,14 @@
-#include "advisor/verdict.h"
+#include "tools/advisor/verdict.h"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include "advisor/key_like.h"
-#include "advisor/wording.h"
-#include "json/readable.h"
-#include "store/throughput.h"
-#include "store/unique_keys.h"
+#include "core/json/readable.h"
+#include "store/catalog/throughput.h"
+#include "store/write/unique_keys.h"
+#include "tools/advisor/key_like.h"
+#include "tools/advisor/wording.h"
 
 namespace orrery::advisor {
 namespace {

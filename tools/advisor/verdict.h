@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "advisor/assessment.h"
+#include "tools/advisor/assessment.h"
 
 namespace orrery::advisor {
 

@@ -1,10 +1,10 @@
-#include "advisor/wording.h"
+#include "tools/advisor/wording.h"
 
 #include <cmath>
 
 #include <fmt/core.h>
 
-#include "json/readable.h"
+#include "core/json/readable.h"
 
 namespace orrery::advisor {
 

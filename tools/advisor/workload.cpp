@@ -1,4 +1,4 @@
-#include "advisor/workload.h"
+#include "tools/advisor/workload.h"
 
 #include <algorithm>
 #include <array>
@@ -11,19 +11,18 @@
 
 #include <fmt/format.h>
 
-#include "json/item_reader.h"
-#include "json/readable.h"
+#include "core/json/checks.h"
+#include "core/json/item_reader.h"
+#include "core/json/readable.h"
+#include "core/partition/key_definition.h"
 #include "parser/script.h"
 #include "parser/words.h"
-#include "partition/key_definition.h"
-#include "store/messages.h"
 
 namespace orrery::advisor {
 namespace {
 
 using json::Type;
 using json::Value;
-using store::refuse;
 
 constexpr std::string_view blanks = " \t\r\n\f\v";
 /// Of a logged query, at least so many calls are kept, and at most four times as many.
@@ -45,8 +44,8 @@ Place advanced(Place start, std::string_view text, std::size_t offset) {
 
 Query& add_query(std::vector<Query>& queries, Query query) {
     if (queries.size() == max_queries) {
-        store::fail(Status::RequestEntityTooLarge, "{} has more than {} different queries", query.start.file,
-                    with_commas(max_queries));
+        fail(Status::RequestEntityTooLarge, "{} has more than {} different queries", query.start.file,
+             with_commas(max_queries));
     }
     return queries.emplace_back(std::move(query));
 }
@@ -87,8 +86,7 @@ void read_comment(std::string_view comment, Query& query) {
     } else if (take_label(comment, "frequency")) {
         const auto [end, failure] = std::from_chars(comment.begin(), comment.end(), query.frequency);
         if (failure == std::errc() && end == comment.end() && is_frequency(query.frequency)) return;
-        refuse("{}: a frequency is a positive number such as 1200 or 0.5, not {}", query.start.text(),
-               store::quote(comment));
+        refuse("{}: a frequency is a positive number such as 1200 or 0.5, not {}", query.start.text(), quote(comment));
     }
 }
 
@@ -134,12 +132,12 @@ std::string shape_of(std::string_view sql) {
 
 /// The service's `[{"name": ..., "value": ...}]`, or an object of values by name.
 Parameters read_parameters(Value given) {
-    if (!given.is_object()) store::expect_optional(given, Type::Array, "\"parameters\"");
+    if (!given.is_object()) expect_optional(given, Type::Array, "\"parameters\"");
     Parameters parameters;
     for (const json::Member member : given.members())
         parameters.push_back({std::string(member.name), json::own(member.value)});
     for (const Value parameter : given.elements()) {
-        const Value name = store::expect(parameter.member("name"), Type::String, "a parameter's \"name\"");
+        const Value name = expect(parameter.member("name"), Type::String, "a parameter's \"name\"");
         parameters.push_back({std::string(name.as_string()), json::own(parameter.member("value"))});
     }
     return parameters;
@@ -182,12 +180,12 @@ public:
 
 private:
     void add(Value entry, std::size_t line) {
-        const std::string_view sql = store::expect(entry.member("query"), Type::String, "\"query\"").as_string();
+        const std::string_view sql = expect(entry.member("query"), Type::String, "\"query\"").as_string();
         if (const Value container = entry.member("container"); container.is_string()) {
             containers_.emplace(container.as_string());
             if (container_ && container.as_string() != *container_) return;
         }
-        const Value given = store::expect_optional(entry.member("frequency"), Type::Number, "\"frequency\"");
+        const Value given = expect_optional(entry.member("frequency"), Type::Number, "\"frequency\"");
         const double frequency = given.is_defined() ? given.as_number() : 1;
         if (!is_frequency(frequency)) refuse("a frequency is a positive number, not {}", json::to_text(given));
 
@@ -293,8 +291,7 @@ std::vector<Query> read_workload(std::istream& input, const std::string& file,
     }
     while (read_block(input, text)) {
         if (text.size() > max_script_size)
-            store::fail(Status::RequestEntityTooLarge, "{} is too large: over {}", file,
-                        readable_size(max_script_size));
+            fail(Status::RequestEntityTooLarge, "{} is too large: over {}", file, readable_size(max_script_size));
     }
     return read_script(json::without_byte_order_mark(text), file);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/command.h"
+#include "tools/cli/command.h"
 
 namespace orrery::cli {
 

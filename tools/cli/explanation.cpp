@@ -1,11 +1,11 @@
-#include "cli/explanation.h"
+#include "tools/cli/explanation.h"
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
-#include "cli/output.h"
-#include "cli/terminal.h"
+#include "tools/cli/output.h"
+#include "tools/cli/terminal.h"
 
 namespace orrery::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "cli/input.h"
+#include "tools/cli/input.h"
 
 #include <array>
 #include <cerrno>
@@ -8,9 +8,9 @@
 
 #include <fmt/core.h>
 
-#include "cli/command.h"
-#include "cli/terminal.h"
-#include "json/text.h"
+#include "core/json/text.h"
+#include "tools/cli/command.h"
+#include "tools/cli/terminal.h"
 
 namespace orrery::cli {
 namespace {

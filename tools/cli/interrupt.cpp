@@ -1,4 +1,4 @@
-#include "cli/interrupt.h"
+#include "tools/cli/interrupt.h"
 
 #include <semaphore.h>
 

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "cli/commands.h"
-#include "cli/program.h"
-#include "cli/terminal.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/program.h"
+#include "tools/cli/terminal.h"
 
 namespace orrery::cli {
 namespace {

@@ -1,16 +1,16 @@
-#include "cli/options.h"
+#include "tools/cli/options.h"
 
 #include <cstdlib>
 #include <set>
 
 #include <fmt/core.h>
 
-#include "cli/input.h"
-#include "cli/progress.h"
-#include "cli/terminal.h"
+#include "core/partition/key_definition.h"
 #include "engine/state.h"
-#include "partition/key_definition.h"
-#include "store/bulk.h"
+#include "store/bulk/bulk.h"
+#include "tools/cli/input.h"
+#include "tools/cli/progress.h"
+#include "tools/cli/terminal.h"
 
 namespace orrery::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/command.h"
 #include "orrery/account.h"
+#include "tools/cli/command.h"
 
 namespace orrery::cli {
 

@@ -1,13 +1,13 @@
-#include "cli/output.h"
+#include "tools/cli/output.h"
 
 #include <limits>
 #include <utility>
 
 #include <fmt/core.h>
 
-#include "cli/table.h"
-#include "cli/terminal.h"
-#include "json/text.h"
+#include "core/json/text.h"
+#include "tools/cli/table.h"
+#include "tools/cli/terminal.h"
 
 namespace orrery::cli {
 namespace {

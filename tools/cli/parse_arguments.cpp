@@ -4,8 +4,8 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
-#include "cli/command.h"
-#include "cli/terminal.h"
+#include "tools/cli/command.h"
+#include "tools/cli/terminal.h"
 
 namespace orrery::cli {
 namespace {

@@ -1,11 +1,11 @@
-#include "cli/program.h"
+#include "tools/cli/program.h"
 
 #include <csignal>
 #include <new>
 
 #include <fmt/core.h>
 
-#include "cli/terminal.h"
+#include "tools/cli/terminal.h"
 
 namespace orrery::cli {
 namespace {

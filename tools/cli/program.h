@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/command.h"
+#include "tools/cli/command.h"
 
 namespace orrery::cli {
 

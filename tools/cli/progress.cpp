@@ -1,4 +1,4 @@
-#include "cli/progress.h"
+#include "tools/cli/progress.h"
 
 #include <algorithm>
 #include <utility>
@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
-#include "cli/terminal.h"
+#include "tools/cli/terminal.h"
 
 namespace orrery::cli {
 namespace {

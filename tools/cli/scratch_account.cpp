@@ -1,10 +1,10 @@
-#include "cli/scratch_account.h"
+#include "tools/cli/scratch_account.h"
 
 #include <cstdlib>
 #include <filesystem>
 #include <system_error>
 
-#include "store/lmdb/files.h"
+#include "store/backends/lmdb/files.h"
 
 namespace orrery::cli {
 namespace {

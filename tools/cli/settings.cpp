@@ -1,10 +1,10 @@
-#include "cli/settings.h"
+#include "tools/cli/settings.h"
 
 #include <limits>
 
-#include "cli/input.h"
-#include "cli/terminal.h"
-#include "partition/key_definition.h"
+#include "core/partition/key_definition.h"
+#include "tools/cli/input.h"
+#include "tools/cli/terminal.h"
 
 namespace orrery::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "cli/options.h"
+#include "tools/cli/options.h"
 
 namespace orrery::cli {
 

@@ -1,4 +1,4 @@
-#include "cli/table.h"
+#include "tools/cli/table.h"
 
 #include <algorithm>
 #include <map>
@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "cli/terminal.h"
-#include "store/system_properties.h"
+#include "store/format/system_properties.h"
+#include "tools/cli/terminal.h"
 
 namespace orrery::cli {
 namespace {

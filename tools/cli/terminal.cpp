@@ -1,4 +1,4 @@
-#include "cli/terminal.h"
+#include "tools/cli/terminal.h"
 
 #include <cerrno>
 #include <system_error>
@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <utf8proc.h>
 
-#include "store/location.h"
+#include "store/backends/location.h"
 
 namespace orrery::cli {
 namespace {

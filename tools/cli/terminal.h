@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "json/readable.h"
+#include "core/json/readable.h"
 
 namespace orrery::cli {
 

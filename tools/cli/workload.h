@@ -5,9 +5,9 @@
 #include <iterator>
 #include <vector>
 
-#include "advisor/workload.h"
-#include "cli/command.h"
-#include "cli/input.h"
+#include "tools/advisor/workload.h"
+#include "tools/cli/command.h"
+#include "tools/cli/input.h"
 
 namespace orrery::cli {
 

@@ -2,7 +2,7 @@
 
 add_executable(orrery_describe main.cpp man_page.cpp completion.cpp)
 set_target_properties(orrery_describe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(orrery_describe PRIVATE orrery_cli fmt::fmt)
+orrery_use_layers(orrery_describe core cli)
 target_compile_options(orrery_describe PRIVATE -O0)
 orrery_enable_warnings(orrery_describe)
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "cli/commands.h"
 #include "manual.h"
+#include "tools/cli/commands.h"
 
 namespace orrery::manual {
 namespace {

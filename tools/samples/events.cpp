@@ -1,4 +1,4 @@
-#include "samples/events.h"
+#include "tools/samples/events.h"
 
 #include <algorithm>
 #include <array>

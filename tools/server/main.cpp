@@ -4,24 +4,24 @@
 
 #include <arpa/inet.h>
 
-#include "cli/commands.h"
-#include "cli/program.h"
-#include "cli/serve_options.h"
-#include "cli/terminal.h"
-#include "gateway/gateway.h"
-#include "gateway/http/server.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/program.h"
+#include "tools/cli/serve_options.h"
+#include "tools/cli/terminal.h"
+#include "tools/server/http/server.h"
+#include "tools/server/rest/gateway.h"
 
 namespace orrery::cli::serve {
 namespace {
 
-namespace http = gateway::http;
+
 
 constexpr std::uint16_t default_port = 8081;
 
 std::string read_master_key(const Arguments& arguments) {
     const char* from_environment = std::getenv("ORRERY_KEY");
     const bool is_set = from_environment != nullptr && *from_environment != '\0';
-    return arguments.find(master_key_option).value_or(std::string(is_set ? from_environment : gateway::well_known_key));
+    return arguments.find(master_key_option).value_or(std::string(is_set ? from_environment : rest::well_known_key));
 }
 
 /// Judged before anything listens, so no other host name is trusted to stay on this machine.
@@ -59,19 +59,19 @@ ExitStatus run(const Arguments& arguments) {
     listening.tls = read_certificate(arguments);
 
     const std::string key = read_master_key(arguments);
-    gateway::Options options{.master_key = gateway::MasterKey(key),
-                             .is_https = listening.tls.has_value(),
-                             .query_log = arguments.find(log_queries_option).value_or(""),
-                             .fail_on_fan_out = arguments.has(fail_on_fan_out_option),
-                             .container_settings = read_container_settings(arguments)};
+    rest::Options options{.master_key = rest::MasterKey(key),
+                          .is_https = listening.tls.has_value(),
+                          .query_log = arguments.find(log_queries_option).value_or(""),
+                          .fail_on_fan_out = arguments.has(fail_on_fan_out_option),
+                          .container_settings = read_container_settings(arguments)};
     options.query_time_limit = arguments.duration(query_timeout_option).value_or(options.query_time_limit);
-    if (key == gateway::well_known_key && !is_loopback(listening.address)) {
+    if (key == rest::well_known_key && !is_loopback(listening.address)) {
         throw UsageError("everyone knows the emulator's key, so listening on " + listening.address +
                          " needs a --key of your own");
     }
 
     http::Server server(listening);
-    const gateway::Gateway gateway(
+    const rest::Gateway gateway(
         arguments.has(in_memory_option) ? Account::in_memory() : Account::open(account_location(arguments)), options);
     if (const auto file = arguments.find(write_certificate_option)) listening.tls->write_chain(*file);
     print_text("listening on " + server.url());

@@ -1,9 +1,9 @@
-#include "functions/accumulator.h"
+#include "core/functions/aggregate/accumulator.h"
 
 #include <vector>
 
-#include "functions/families.h"
-#include "functions/value_set.h"
+#include "core/functions/families.h"
+#include "core/functions/value_set.h"
 
 namespace orrery::functions {
 namespace {

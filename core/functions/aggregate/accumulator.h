@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <memory>
 
-#include "functions/function.h"
-#include "json/arena.h"
+#include "core/functions/function.h"
+#include "core/json/arena.h"
 
 namespace orrery::functions {
 

@@ -3,11 +3,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include "functions/accumulator.h"
-#include "functions/families.h"
-#include "functions/signature.h"
-#include "functions/value_set.h"
-#include "json/builder.h"
+#include "core/functions/aggregate/accumulator.h"
+#include "core/functions/families.h"
+#include "core/functions/signature.h"
+#include "core/functions/value_set.h"
+#include "core/json/builder.h"
 
 namespace orrery::functions {
 namespace {

@@ -1,5 +1,5 @@
-#include "functions/families.h"
-#include "functions/signature.h"
+#include "core/functions/families.h"
+#include "core/functions/signature.h"
 
 namespace orrery::functions {
 namespace {

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <array>
 
-#include "functions/families.h"
-#include "functions/instant.h"
-#include "functions/signature.h"
-#include "functions/unicode.h"
+#include "core/functions/families.h"
+#include "core/functions/scalar/instant.h"
+#include "core/functions/signature.h"
+#include "core/functions/unicode.h"
 
 namespace orrery::functions {
 namespace {

@@ -1,4 +1,4 @@
-#include "functions/instant.h"
+#include "core/functions/scalar/instant.h"
 
 #include <algorithm>
 

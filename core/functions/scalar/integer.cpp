@@ -1,7 +1,7 @@
 #include <functional>
 
-#include "functions/families.h"
-#include "functions/signature.h"
+#include "core/functions/families.h"
+#include "core/functions/signature.h"
 
 namespace orrery::functions {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "functions/function.h"
-#include "json/arena.h"
+#include "core/functions/function.h"
+#include "core/json/arena.h"
 
 namespace orrery::functions {
 

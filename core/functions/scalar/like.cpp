@@ -5,11 +5,11 @@
 
 #include <fmt/core.h>
 
-#include "functions/memo.h"
-#include "functions/operators.h"
-#include "functions/re2.h"
-#include "functions/signature.h"
-#include "functions/unicode.h"
+#include "core/functions/memo.h"
+#include "core/functions/scalar/operators.h"
+#include "core/functions/scalar/re2.h"
+#include "core/functions/signature.h"
+#include "core/functions/unicode.h"
 #include "orrery/error.h"
 
 namespace orrery::functions {

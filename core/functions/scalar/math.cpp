@@ -2,8 +2,8 @@
 #include <numbers>
 #include <random>
 
-#include "functions/families.h"
-#include "functions/signature.h"
+#include "core/functions/families.h"
+#include "core/functions/signature.h"
 
 namespace orrery::functions {
 namespace {

@@ -1,10 +1,10 @@
-#include "functions/operators.h"
+#include "core/functions/scalar/operators.h"
 
 #include <cmath>
 #include <functional>
 
-#include "functions/join.h"
-#include "functions/signature.h"
+#include "core/functions/scalar/join.h"
+#include "core/functions/signature.h"
 
 namespace orrery::functions {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "functions/function.h"
-#include "json/compare.h"
+#include "core/functions/function.h"
+#include "core/json/compare.h"
 
 namespace orrery::functions {
 

@@ -6,12 +6,12 @@
 
 #include <fmt/core.h>
 
-#include "functions/families.h"
-#include "functions/memo.h"
-#include "functions/re2.h"
-#include "functions/signature.h"
-#include "functions/unicode.h"
-#include "json/text.h"
+#include "core/functions/families.h"
+#include "core/functions/memo.h"
+#include "core/functions/scalar/re2.h"
+#include "core/functions/signature.h"
+#include "core/functions/unicode.h"
+#include "core/json/text.h"
 #include "orrery/error.h"
 
 namespace orrery::functions {

@@ -1,8 +1,8 @@
 #include <vector>
 
-#include "functions/families.h"
-#include "functions/signature.h"
-#include "functions/value_set.h"
+#include "core/functions/families.h"
+#include "core/functions/signature.h"
+#include "core/functions/value_set.h"
 
 namespace orrery::functions {
 namespace {

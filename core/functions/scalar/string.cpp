@@ -2,11 +2,11 @@
 #include <cmath>
 #include <vector>
 
-#include "functions/families.h"
-#include "functions/join.h"
-#include "functions/signature.h"
-#include "functions/unicode.h"
-#include "json/builder.h"
+#include "core/functions/families.h"
+#include "core/functions/scalar/join.h"
+#include "core/functions/signature.h"
+#include "core/functions/unicode.h"
+#include "core/json/builder.h"
 
 namespace orrery::functions {
 namespace {

@@ -1,6 +1,6 @@
-#include "functions/families.h"
-#include "functions/signature.h"
-#include "functions/unicode.h"
+#include "core/functions/families.h"
+#include "core/functions/signature.h"
+#include "core/functions/unicode.h"
 
 namespace orrery::functions {
 namespace {

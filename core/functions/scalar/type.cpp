@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "functions/families.h"
-#include "functions/signature.h"
-#include "json/text.h"
+#include "core/functions/families.h"
+#include "core/functions/signature.h"
+#include "core/json/text.h"
 
 namespace orrery::functions {
 namespace {

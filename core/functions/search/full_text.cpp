@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "functions/families.h"
-#include "functions/signature.h"
-#include "functions/text_analyser.h"
-#include "functions/unicode.h"
+#include "core/functions/families.h"
+#include "core/functions/search/text_analyser.h"
+#include "core/functions/signature.h"
+#include "core/functions/unicode.h"
 
 namespace orrery::functions {
 namespace {

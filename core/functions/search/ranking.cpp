@@ -1,11 +1,11 @@
-#include "functions/ranking.h"
+#include "core/functions/search/ranking.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "functions/call_context.h"
-#include "functions/text_analyser.h"
+#include "core/functions/call_context.h"
+#include "core/functions/search/text_analyser.h"
 
 namespace orrery::functions {
 namespace {

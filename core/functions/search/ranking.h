@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "functions/function.h"
+#include "core/functions/function.h"
 
 namespace orrery::functions {
 

@@ -1,11 +1,11 @@
-#include "functions/text_analyser.h"
+#include "core/functions/search/text_analyser.h"
 
 #include <algorithm>
 #include <new>
 
 #include <libstemmer.h>
 
-#include "functions/unicode.h"
+#include "core/functions/unicode.h"
 
 namespace orrery::functions {
 namespace {

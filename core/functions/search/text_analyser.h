@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "functions/memo.h"
-#include "json/arena.h"
+#include "core/functions/memo.h"
+#include "core/json/arena.h"
 
 struct sb_stemmer;
 

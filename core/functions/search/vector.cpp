@@ -1,15 +1,15 @@
-#include "functions/vector.h"
+#include "core/functions/search/vector.h"
 
 #include <cmath>
 #include <vector>
 
 #include <fmt/core.h>
 
-#include "functions/families.h"
-#include "functions/signature.h"
-#include "functions/unicode.h"
-#include "functions/vector_kernels.h"
-#include "json/text.h"
+#include "core/functions/families.h"
+#include "core/functions/search/vector_kernels.h"
+#include "core/functions/signature.h"
+#include "core/functions/unicode.h"
+#include "core/json/text.h"
 
 namespace orrery::functions {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "functions/function.h"
+#include "core/functions/function.h"
 
 namespace orrery::functions {
 

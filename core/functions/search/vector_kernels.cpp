@@ -1,8 +1,8 @@
-#include "functions/vector_kernels.h"
+#include "core/functions/search/vector_kernels.h"
 
-#include "json/simd.h"
+#include "core/support/simd.h"
 
-#define HWY_TARGET_INCLUDE "functions/vector_kernels.cpp"
+#define HWY_TARGET_INCLUDE "core/functions/search/vector_kernels.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

@@ -1,4 +1,4 @@
-#include "functions/spatial/chain.h"
+#include "core/functions/spatial/chain.h"
 
 namespace orrery::functions::spatial {
 

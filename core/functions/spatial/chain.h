@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "functions/spatial/sphere.h"
+#include "core/functions/spatial/sphere.h"
 
 namespace orrery::functions::spatial {
 

@@ -1,4 +1,4 @@
-#include "functions/spatial/ellipsoid.h"
+#include "core/functions/spatial/ellipsoid.h"
 
 #include <algorithm>
 

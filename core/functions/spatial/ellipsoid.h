@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "functions/spatial/sphere.h"
+#include "core/functions/spatial/sphere.h"
 
 namespace orrery::functions::spatial {
 

@@ -1,8 +1,8 @@
-#include "functions/spatial/relations.h"
+#include "core/functions/spatial/relations.h"
 
 #include <algorithm>
 
-#include "functions/spatial/ellipsoid.h"
+#include "core/functions/spatial/ellipsoid.h"
 
 namespace orrery::functions::spatial {
 namespace {

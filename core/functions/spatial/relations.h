@@ -3,8 +3,8 @@
 // How valid shapes lie. A polygon includes its boundary. Comparing two shapes of many parts can take long,
 // so it can be interrupted through the context.
 
-#include "functions/call_context.h"
-#include "functions/spatial/shape.h"
+#include "core/functions/call_context.h"
+#include "core/functions/spatial/shape.h"
 
 namespace orrery::functions::spatial {
 

@@ -1,10 +1,10 @@
-#include "functions/spatial/shape.h"
+#include "core/functions/spatial/shape.h"
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
-#include "functions/spatial/ellipsoid.h"
+#include "core/functions/spatial/ellipsoid.h"
 
 namespace orrery::functions::spatial {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "functions/spatial/chain.h"
-#include "json/value.h"
+#include "core/functions/spatial/chain.h"
+#include "core/json/value.h"
 
 namespace orrery::functions::spatial {
 

@@ -1,6 +1,6 @@
-#include "functions/families.h"
-#include "functions/signature.h"
-#include "functions/spatial/relations.h"
+#include "core/functions/families.h"
+#include "core/functions/signature.h"
+#include "core/functions/spatial/relations.h"
 
 namespace orrery::functions {
 namespace {

@@ -1,4 +1,4 @@
-#include "store/lmdb/environment.h"
+#include "store/backends/lmdb/environment.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -7,10 +7,10 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "json/bytes.h"
+#include "core/support/bytes.h"
 #include "orrery/error.h"
-#include "store/lmdb/files.h"
-#include "store/lmdb/key_order.h"
+#include "store/backends/lmdb/files.h"
+#include "store/backends/lmdb/key_order.h"
 
 namespace orrery::store::lmdb {
 namespace {

@@ -11,8 +11,8 @@
 
 #include <lmdb.h>
 
-#include "store/lmdb/failure.h"
-#include "store/lmdb/lmdb_store.h"
+#include "store/backends/lmdb/failure.h"
+#include "store/backends/lmdb/lmdb_store.h"
 
 namespace orrery::store::lmdb {
 

@@ -1,4 +1,4 @@
-#include "store/lmdb/failure.h"
+#include "store/backends/lmdb/failure.h"
 
 #include <cerrno>
 

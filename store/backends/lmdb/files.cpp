@@ -1,4 +1,4 @@
-#include "store/lmdb/files.h"
+#include "store/backends/lmdb/files.h"
 
 #include <bit>
 #include <cerrno>

@@ -7,7 +7,7 @@
 
 #include <unistd.h>
 
-#include "store/lmdb/failure.h"
+#include "store/backends/lmdb/failure.h"
 
 namespace orrery::store::lmdb {
 

@@ -1,9 +1,9 @@
-#include "store/lmdb/key_order.h"
+#include "store/backends/lmdb/key_order.h"
 
 #include <bit>
 #include <cstdint>
 
-#include "store/lmdb/environment.h"
+#include "store/backends/lmdb/environment.h"
 
 namespace orrery::store::lmdb {
 

@@ -1,4 +1,4 @@
-#include "store/lmdb/lmdb_store.h"
+#include "store/backends/lmdb/lmdb_store.h"
 
 #include <cerrno>
 #include <map>
@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 
 #include "orrery/error.h"
-#include "store/lmdb/files.h"
-#include "store/lmdb/transactions.h"
+#include "store/backends/lmdb/files.h"
+#include "store/backends/lmdb/transactions.h"
 
 namespace orrery::store {
 namespace lmdb {

@@ -1,11 +1,11 @@
-#include "store/lmdb/transactions.h"
+#include "store/backends/lmdb/transactions.h"
 
 #include <algorithm>
 #include <bit>
 #include <utility>
 
-#include "store/key_size.h"
-#include "store/lmdb/key_order.h"
+#include "store/backends/key_size.h"
+#include "store/backends/lmdb/key_order.h"
 
 namespace orrery::store::lmdb {
 namespace {

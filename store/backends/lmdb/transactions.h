@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "orrery/item_store.h"
-#include "store/lmdb/environment.h"
+#include "store/backends/lmdb/environment.h"
 
 namespace orrery::store::lmdb {
 

@@ -1,10 +1,10 @@
-#include "store/memory/memory_store.h"
+#include "store/backends/memory/memory_store.h"
 
 #include <array>
 #include <mutex>
 
-#include "store/key_size.h"
-#include "store/memory/tree.h"
+#include "store/backends/key_size.h"
+#include "store/backends/memory/tree.h"
 
 namespace orrery::store {
 namespace {

@@ -1,4 +1,4 @@
-#include "store/memory/tree.h"
+#include "store/backends/memory/tree.h"
 
 #include <algorithm>
 #include <iterator>

@@ -1,7 +1,7 @@
 // Takes the place of this folder in a build without the backend.
 
 #include "orrery/error.h"
-#include "store/mongodb/mongodb_store.h"
+#include "store/backends/mongodb/mongodb_store.h"
 
 namespace orrery::store {
 

@@ -1,9 +1,9 @@
-#include "store/mongodb/cluster.h"
+#include "store/backends/mongodb/cluster.h"
 
 #include <algorithm>
 
-#include "store/messages.h"
-#include "store/mongodb/failure.h"
+#include "core/json/checks.h"
+#include "store/backends/mongodb/failure.h"
 
 namespace orrery::store::mongodb {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "store/mongodb/document.h"
-#include "store/mongodb/driver.h"
+#include "store/backends/mongodb/document.h"
+#include "store/backends/mongodb/driver.h"
 
 namespace orrery::store::mongodb {
 

@@ -1,4 +1,4 @@
-#include "store/mongodb/document.h"
+#include "store/backends/mongodb/document.h"
 
 namespace orrery::store::mongodb {
 namespace {

@@ -1,8 +1,8 @@
-#include "store/mongodb/driver.h"
+#include "store/backends/mongodb/driver.h"
 
 #include <dlfcn.h>
 
-#include "store/messages.h"
+#include "core/json/checks.h"
 
 namespace orrery::store::mongodb {
 namespace {

@@ -1,11 +1,11 @@
-#include "store/mongodb/failure.h"
+#include "store/backends/mongodb/failure.h"
 
 #include <algorithm>
 #include <thread>
 
-#include "store/messages.h"
-#include "store/mongodb/driver.h"
-#include "store/random.h"
+#include "core/json/checks.h"
+#include "core/support/random.h"
+#include "store/backends/mongodb/driver.h"
 
 namespace orrery::store::mongodb {
 namespace {
@@ -98,7 +98,7 @@ bool Patience::wait() {
     const auto waited = std::chrono::duration_cast<std::chrono::microseconds>(now - *first_wait_);
     if (waited >= limit_) return false;
     const auto longest = std::clamp<std::chrono::microseconds>(waited / 4, 4ms, 100ms);
-    std::this_thread::sleep_for(longest * static_cast<int>(1 + random_bits() % 100) / 100);
+    std::this_thread::sleep_for(longest * static_cast<int>(1 + support::random_bits() % 100) / 100);
     return true;
 }
 

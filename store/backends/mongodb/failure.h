@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "orrery/error.h"
-#include "store/mongodb/document.h"
+#include "store/backends/mongodb/document.h"
 
 namespace orrery::store::mongodb {
 

@@ -1,11 +1,11 @@
-#include "store/mongodb/mongodb_store.h"
+#include "store/backends/mongodb/mongodb_store.h"
 
 #include "orrery/error.h"
-#include "store/mongodb/failure.h"
-#include "store/mongodb/scope_locks.h"
-#include "store/mongodb/set_up.h"
-#include "store/mongodb/snapshot.h"
-#include "store/mongodb/transaction.h"
+#include "store/backends/mongodb/failure.h"
+#include "store/backends/mongodb/scope_locks.h"
+#include "store/backends/mongodb/set_up.h"
+#include "store/backends/mongodb/snapshot.h"
+#include "store/backends/mongodb/transaction.h"
 
 namespace orrery::store {
 namespace {

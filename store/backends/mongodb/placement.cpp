@@ -1,10 +1,10 @@
-#include "store/mongodb/placement.h"
+#include "store/backends/mongodb/placement.h"
 
 #include <mutex>
 
-#include "partition/effective_key.h"
-#include "store/catalog.h"
-#include "store/change_log.h"
+#include "core/partition/effective_key.h"
+#include "store/catalog/catalog.h"
+#include "store/feed/change_log.h"
 
 namespace orrery::store::mongodb {
 namespace {

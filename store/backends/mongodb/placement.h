@@ -18,8 +18,8 @@
 #include <string_view>
 
 #include "orrery/item_store.h"
-#include "store/key_layout.h"
-#include "store/mongodb/document.h"
+#include "store/backends/mongodb/document.h"
+#include "store/format/key_layout.h"
 
 namespace orrery::store::mongodb {
 

@@ -1,8 +1,8 @@
-#include "store/mongodb/results.h"
+#include "store/backends/mongodb/results.h"
 
 #include <algorithm>
 
-#include "store/mongodb/failure.h"
+#include "store/backends/mongodb/failure.h"
 
 namespace orrery::store::mongodb {
 namespace {

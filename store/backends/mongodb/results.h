@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "store/mongodb/session.h"
+#include "store/backends/mongodb/session.h"
 
 namespace orrery::store::mongodb {
 

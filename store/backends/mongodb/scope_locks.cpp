@@ -1,13 +1,13 @@
-#include "store/mongodb/scope_locks.h"
+#include "store/backends/mongodb/scope_locks.h"
 
 #include <algorithm>
 #include <set>
 
-#include "partition/effective_key.h"
-#include "store/mongodb/failure.h"
-#include "store/mongodb/placement.h"
-#include "store/mongodb/results.h"
-#include "store/random.h"
+#include "core/partition/effective_key.h"
+#include "core/support/random.h"
+#include "store/backends/mongodb/failure.h"
+#include "store/backends/mongodb/placement.h"
+#include "store/backends/mongodb/results.h"
 
 namespace orrery::store::mongodb {
 namespace {
@@ -114,7 +114,7 @@ ScopeLocks::ScopeLocks(Cluster& cluster, std::span<const std::string> scopes)
     : cluster_(cluster),
       scopes_(scopes),
       collection_(scopes.front().empty() ? catalog_collection : entries_collection),
-      owner_(static_cast<std::int64_t>(random_bits())),
+      owner_(static_cast<std::int64_t>(support::random_bits())),
       lease_(first_lease) {}
 
 CommitPosition ScopeLocks::acquire(Session& session) {

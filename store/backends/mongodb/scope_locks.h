@@ -18,7 +18,7 @@
 #include <vector>
 
 #include "orrery/item_store.h"
-#include "store/mongodb/session.h"
+#include "store/backends/mongodb/session.h"
 
 namespace orrery::store::mongodb {
 

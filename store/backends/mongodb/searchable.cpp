@@ -1,10 +1,10 @@
-#include "store/mongodb/searchable.h"
+#include "store/backends/mongodb/searchable.h"
 
 #include <algorithm>
 
-#include "json/compare.h"
-#include "partition/effective_key.h"
-#include "store/stored_item.h"
+#include "core/json/compare.h"
+#include "core/partition/effective_key.h"
+#include "store/format/stored_item.h"
 
 namespace orrery::store::mongodb {
 namespace {

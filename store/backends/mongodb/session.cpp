@@ -1,7 +1,7 @@
-#include "store/mongodb/session.h"
+#include "store/backends/mongodb/session.h"
 
-#include "store/messages.h"
-#include "store/mongodb/failure.h"
+#include "core/json/checks.h"
+#include "store/backends/mongodb/failure.h"
 
 namespace orrery::store::mongodb {
 namespace {

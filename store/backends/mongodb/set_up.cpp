@@ -1,10 +1,10 @@
-#include "store/mongodb/set_up.h"
+#include "store/backends/mongodb/set_up.h"
 
-#include "partition/effective_key.h"
-#include "store/messages.h"
-#include "store/mongodb/failure.h"
-#include "store/mongodb/placement.h"
-#include "store/mongodb/session.h"
+#include "core/json/checks.h"
+#include "core/partition/effective_key.h"
+#include "store/backends/mongodb/failure.h"
+#include "store/backends/mongodb/placement.h"
+#include "store/backends/mongodb/session.h"
 
 namespace orrery::store::mongodb {
 namespace {

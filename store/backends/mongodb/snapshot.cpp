@@ -1,9 +1,9 @@
-#include "store/mongodb/snapshot.h"
+#include "store/backends/mongodb/snapshot.h"
 
-#include "store/catalog.h"
-#include "store/mongodb/failure.h"
-#include "store/mongodb/results.h"
-#include "store/mongodb/searchable.h"
+#include "store/backends/mongodb/failure.h"
+#include "store/backends/mongodb/results.h"
+#include "store/backends/mongodb/searchable.h"
+#include "store/catalog/catalog.h"
 
 namespace orrery::store::mongodb {
 

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "orrery/item_store.h"
-#include "store/mongodb/session.h"
-#include "store/mongodb/store_state.h"
+#include "store/backends/mongodb/session.h"
+#include "store/backends/mongodb/store_state.h"
 
 namespace orrery::store::mongodb {
 

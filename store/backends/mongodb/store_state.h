@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "store/mongodb/cluster.h"
-#include "store/mongodb/placement.h"
-#include "store/mongodb/version_leases.h"
+#include "store/backends/mongodb/cluster.h"
+#include "store/backends/mongodb/placement.h"
+#include "store/backends/mongodb/version_leases.h"
 
 namespace orrery::store::mongodb {
 

@@ -1,17 +1,17 @@
 // A transaction keeps its writes to itself until its body has returned, and then sends them in a few commands.
 
-#include "store/mongodb/transaction.h"
+#include "store/backends/mongodb/transaction.h"
 
 #include <algorithm>
 #include <exception>
 
-#include "store/catalog.h"
-#include "store/key_size.h"
-#include "store/mongodb/failure.h"
-#include "store/mongodb/scope_locks.h"
-#include "store/mongodb/searchable.h"
-#include "store/mongodb/snapshot.h"
-#include "store/mongodb/transaction_reads.h"
+#include "store/backends/key_size.h"
+#include "store/backends/mongodb/failure.h"
+#include "store/backends/mongodb/scope_locks.h"
+#include "store/backends/mongodb/searchable.h"
+#include "store/backends/mongodb/snapshot.h"
+#include "store/backends/mongodb/transaction_reads.h"
+#include "store/catalog/catalog.h"
 
 namespace orrery::store::mongodb {
 namespace {

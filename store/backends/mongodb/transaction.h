@@ -5,7 +5,7 @@
 #include <string>
 
 #include "orrery/item_store.h"
-#include "store/mongodb/store_state.h"
+#include "store/backends/mongodb/store_state.h"
 
 namespace orrery::store::mongodb {
 

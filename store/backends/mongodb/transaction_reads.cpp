@@ -1,9 +1,9 @@
-#include "store/mongodb/transaction_reads.h"
+#include "store/backends/mongodb/transaction_reads.h"
 
 #include <algorithm>
 
-#include "store/mongodb/results.h"
-#include "store/mongodb/snapshot.h"
+#include "store/backends/mongodb/results.h"
+#include "store/backends/mongodb/snapshot.h"
 
 namespace orrery::store::mongodb {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "store/mongodb/placement.h"
-#include "store/mongodb/session.h"
+#include "store/backends/mongodb/placement.h"
+#include "store/backends/mongodb/session.h"
 
 namespace orrery::store::mongodb {
 

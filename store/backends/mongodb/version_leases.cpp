@@ -1,4 +1,4 @@
-#include "store/mongodb/version_leases.h"
+#include "store/backends/mongodb/version_leases.h"
 
 #include <thread>
 

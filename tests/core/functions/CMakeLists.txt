@@ -1,1 +1,1 @@
-orrery_add_tests(functions orrery_functions)
+orrery_add_tests(functions core)

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "functions/call_context.h"
-#include "functions/function.h"
+#include "core/functions/call_context.h"
+#include "core/functions/function.h"
 
 namespace orrery::testing {
 

@@ -11,10 +11,10 @@
 #include <map>
 #include <set>
 
-#include "functions/accumulator.h"
-#include "functions/caller.h"
-#include "functions/operators.h"
-#include "json/text.h"
+#include "core/functions/aggregate/accumulator.h"
+#include "core/functions/caller.h"
+#include "core/functions/scalar/operators.h"
+#include "core/json/text.h"
 #include "support/catch.h"
 
 namespace orrery::functions {

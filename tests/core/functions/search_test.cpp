@@ -4,11 +4,11 @@
 #include <numbers>
 #include <random>
 
-#include "functions/caller.h"
-#include "functions/ranking.h"
-#include "functions/spatial/chain.h"
-#include "functions/vector.h"
-#include "json/text.h"
+#include "core/functions/caller.h"
+#include "core/functions/search/ranking.h"
+#include "core/functions/search/vector.h"
+#include "core/functions/spatial/chain.h"
+#include "core/json/text.h"
 #include "support/catch.h"
 
 namespace orrery::functions {

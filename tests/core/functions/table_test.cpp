@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
-#include "functions/accumulator.h"
-#include "functions/caller.h"
-#include "functions/operators.h"
-#include "json/text.h"
+#include "core/functions/aggregate/accumulator.h"
+#include "core/functions/caller.h"
+#include "core/functions/scalar/operators.h"
+#include "core/json/text.h"
 #include "support/catch.h"
 
 namespace orrery::functions {
@@ -19,7 +19,7 @@ using testing::Caller;
 
 constexpr std::string_view page_introduction = R"(# Built-in functions
 
-<!-- Generated from the table in src/functions. Run the tests with ORRERY_UPDATE_DOCS=1 to write it again. -->
+<!-- Generated from the table in core/functions. Run the tests with ORRERY_UPDATE_DOCS=1 to write it again. -->
 
 Names ignore case, and arguments in brackets may be left out. An argument that is undefined or of the wrong type makes
 the result undefined, and nothing is converted. The exceptions are the aggregates, the `IS_` tests, `IIF`, `CHOOSE` and
@@ -29,7 +29,7 @@ the functions that look for any or all of several values, which combine their fi
 constexpr std::string_view page_ending = R"(
 ## Adding a function
 
-A function is one C++ function and one row in its family's file under `src/functions`. Name checks, argument counts,
+A function is one C++ function and one row in its family's file under `core/functions`. Name checks, argument counts,
 constant folding, completion in the shell and this page all come from that row.
 
 ```cpp
@@ -42,11 +42,11 @@ constexpr Function rows[] = {
 ```
 
 1. Write the function. Its signature is its type rule: a call whose arguments do not convert to the parameters gives
-   undefined, and a `std::optional` parameter may be left out. `src/functions/signature.h` lists the types.
+   undefined, and a `std::optional` parameter may be left out. `core/functions/signature.h` lists the types.
 2. Add the row. Give it `Purity::Volatile` if it reads the clock or is random, so that it is never folded into a plan.
 3. Build large results in the `json::Arena&` that it can take last, which holds them to the memory budget. If its work
    can grow faster than its arguments, take a `CallContext&` and call `tick()` at each step, so that it can be stopped.
-4. Add a line such as `CUBE(2) => 8` to a file in `tests/functions/cases`. The tests fail for a function without one.
+4. Add a line such as `CUBE(2) => 8` to a file in `tests/core/functions/cases`. The tests fail for a function without one.
 5. Write this page again: `ORRERY_UPDATE_DOCS=1 ctest --preset release -R functions_tests`.
 
 A program that only needs a function of its own registers a [`udf.` function](query-language.md#user-defined-functions).
@@ -81,7 +81,7 @@ std::vector<const Function*> all_functions() {
 }
 
 TEST_CASE("the reference page is what the table says") {
-    const char* path = "../../docs/functions.md";
+    const char* path = "../../../docs/functions.md";
     if (std::getenv("ORRERY_UPDATE_DOCS") != nullptr) std::ofstream(path) << reference_page();
     std::ostringstream page;
     page << std::ifstream(path).rdbuf();

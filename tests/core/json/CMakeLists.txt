@@ -1,1 +1,1 @@
-orrery_add_tests(json orrery_json)
+orrery_add_tests(json support json)

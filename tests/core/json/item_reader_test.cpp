@@ -1,11 +1,11 @@
-#include "json/item_reader.h"
+#include "core/json/item_reader.h"
 
 #include <random>
 #include <sstream>
 
 #include <fmt/core.h>
 
-#include "json/text.h"
+#include "core/json/text.h"
 #include "support/catch.h"
 
 namespace orrery::json {

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <random>
 
-#include "json/arena.h"
-#include "json/compare.h"
-#include "json/text.h"
+#include "core/json/arena.h"
+#include "core/json/compare.h"
+#include "core/json/text.h"
 #include "support/catch.h"
 
 namespace orrery::json {

@@ -1,1 +1,1 @@
-orrery_add_tests(partition orrery_partition)
+orrery_add_tests(partition support json partition)

@@ -1,10 +1,10 @@
 #include <random>
 #include <set>
 
-#include "json/text.h"
-#include "partition/effective_key.h"
-#include "partition/key_definition.h"
-#include "partition/partition_map.h"
+#include "core/json/text.h"
+#include "core/partition/effective_key.h"
+#include "core/partition/key_definition.h"
+#include "core/partition/partition_map.h"
 #include "support/catch.h"
 
 namespace orrery::partition {

@@ -4,16 +4,16 @@
 #include <fmt/core.h>
 
 #include "fuzz/messy_container.h"
-#include "gateway/address.h"
-#include "gateway/gateway.h"
-#include "gateway/http/request_parser.h"
-#include "gateway/http/wire_format.h"
-#include "gateway/text.h"
+#include "tools/server/http/request_parser.h"
+#include "tools/server/http/wire_format.h"
+#include "tools/server/rest/address.h"
+#include "tools/server/rest/gateway.h"
+#include "tools/server/rest/text.h"
 
 namespace orrery::fuzz {
 namespace {
 
-using namespace gateway;
+using namespace rest;
 
 const Options& options() {
     static const Options made{.query_time_limit = std::chrono::milliseconds(200)};

@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <fstream>
 
+#include "core/json/value.h"
 #include "fuzz/messy_container.h"
-#include "json/value.h"
 #include "support/random_queries.h"
 
 namespace orrery::fuzz {

@@ -3,10 +3,10 @@
 
 #include <cmath>
 
+#include "core/json/compare.h"
+#include "core/json/text.h"
 #include "fuzz/target.h"
-#include "json/compare.h"
-#include "json/text.h"
-#include "store/stored_item.h"
+#include "store/format/stored_item.h"
 #include "store/tiles/selection.h"
 #include "store/tiles/tile.h"
 #include "store/tiles/tile_builder.h"

@@ -1,10 +1,10 @@
 // The input is a byte that chooses a query or a change feed, and a continuation. A query's is tried as it is, and also
 // as the content of a token with a true checksum, which anyone can make.
 
+#include "core/partition/effective_key.h"
+#include "core/support/bytes.h"
+#include "core/support/hash.h"
 #include "fuzz/messy_container.h"
-#include "json/bytes.h"
-#include "partition/effective_key.h"
-#include "store/hash.h"
 #include "support/temporary_folder.h"
 
 namespace orrery::fuzz {
@@ -86,7 +86,7 @@ void run(std::string_view input) {
     }
     if (!input.empty()) attempt([&] { subject().read_page(choice, std::string(input)); });
     std::string forged = subject().first_tokens[choice].substr(0, token_head_size).append(input);
-    bytes::append(forged, store::quick_hash(forged));
+    bytes::append(forged, support::quick_hash(forged));
     const bool is_accepted = attempt([&] { next = subject().read_page(choice, partition::to_hex(forged)); });
     require(is_accepted || input.size() < sizeof(std::uint64_t), "a token with a true checksum is read");
     if (!next.empty()) subject().read_page(choice, next);

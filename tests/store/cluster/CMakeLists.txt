@@ -10,17 +10,19 @@ function(add_cluster_test name folder)
 endfunction()
 
 add_executable(pushed_filter_tests pushed_filter_test.cpp)
-target_link_libraries(pushed_filter_tests PRIVATE orrery_test_main orrery_engine)
+orrery_use_layers(pushed_filter_tests test_main core store engine)
 orrery_enable_warnings(pushed_filter_tests)
-add_cluster_test(pushed_filter_tests cluster $<TARGET_FILE:pushed_filter_tests>)
+add_cluster_test(pushed_filter_tests store/cluster $<TARGET_FILE:pushed_filter_tests>)
 
 # The suites that every backend has to pass.
-foreach(suite store engine queries scripting)
-  add_cluster_test(${suite}_tests ${suite} $<TARGET_FILE:${suite}_tests>)
+foreach(folder store engine executor tools/server/scripting)
+  cmake_path(GET folder FILENAME suite)
+  add_cluster_test(${suite}_tests ${folder} $<TARGET_FILE:${suite}_tests>)
 endforeach()
 
 foreach(name placement user_view failure)
   # The system's Python is the one that sees the system's pymongo.
-  add_cluster_test(${name}_tests cluster env ORRERY_PROGRAM=$<TARGET_FILE:orrery_program> PYTHONPATH=../cli:../../scripts
+  add_cluster_test(${name}_tests store/cluster env ORRERY_PROGRAM=$<TARGET_FILE:orrery_program>
+                   PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools/cli:${PROJECT_SOURCE_DIR}/scripts
                    /usr/bin/python3 -B -m unittest ${name}_test)
 endforeach()

@@ -15,7 +15,7 @@ from cluster_case import ENTRIES, ClusterTest
 from local_cluster import SHARDS
 from program import PATIENCE
 
-CLUSTER_SCRIPT = Path(__file__).resolve().parents[2] / "scripts" / "cluster"
+CLUSTER_SCRIPT = Path(__file__).resolve().parents[3] / "scripts" / "cluster"
 COUNT_UP = [{"op": "incr", "path": "/count", "value": 1}]
 TENANTS = [f"t{number}" for number in range(6)]  # Both shards have some.
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "queries/fixture.h"
+#include "executor/fixture.h"
 #include "support/random_queries.h"
 
 namespace orrery::testing {

@@ -9,9 +9,9 @@
 
 #include <fmt/core.h>
 
-#include "reliability/checks.h"
-#include "reliability/worker.h"
-#include "reliability/workload.h"
+#include "store/reliability/checks.h"
+#include "store/reliability/worker.h"
+#include "store/reliability/workload.h"
 #include "support/backends.h"
 
 namespace orrery::testing {

@@ -5,9 +5,9 @@
 
 #include <sys/resource.h>
 
-#include "reliability/checks.h"
-#include "reliability/worker.h"
-#include "reliability/workload.h"
+#include "store/reliability/checks.h"
+#include "store/reliability/worker.h"
+#include "store/reliability/workload.h"
 #include "support/temporary_folder.h"
 
 namespace orrery::testing {

@@ -1,4 +1,4 @@
-#include "reliability/model.h"
+#include "store/reliability/model.h"
 
 namespace orrery::testing {
 namespace {

@@ -1,13 +1,13 @@
 // Random operations on a real container and on the model must end alike.
 
-#include "reliability/model.h"
+#include "store/reliability/model.h"
 
 #include <atomic>
 #include <random>
 #include <sstream>
 #include <utility>
 
-#include "reliability/checks.h"
+#include "store/reliability/checks.h"
 #include "support/backends.h"
 
 namespace orrery::testing {

@@ -1,4 +1,4 @@
-#include "reliability/workload.h"
+#include "store/reliability/workload.h"
 
 #include <algorithm>
 #include <random>

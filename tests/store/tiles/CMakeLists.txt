@@ -1,1 +1,1 @@
-orrery_add_tests(tiles orrery_engine)
+orrery_add_tests(tiles core parser store engine)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "queries/fixture.h"
+#include "executor/fixture.h"
 #include "support/random_queries.h"
 
 namespace orrery::testing {

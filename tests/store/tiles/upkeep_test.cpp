@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "queries/fixture.h"
+#include "executor/fixture.h"
 
 namespace orrery::testing {
 namespace {

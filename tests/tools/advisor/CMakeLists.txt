@@ -1,1 +1,1 @@
-orrery_add_tests(advisor orrery_advisor orrery_samples)
+orrery_add_tests(advisor core parser planner engine advisor samples)

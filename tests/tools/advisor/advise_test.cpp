@@ -1,4 +1,4 @@
-#include "advisor/advise.h"
+#include "tools/advisor/advise.h"
 
 #include <algorithm>
 #include <sstream>
@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include "orrery/account.h"
-#include "samples/events.h"
 #include "support/catch.h"
+#include "tools/samples/events.h"
 
 namespace orrery::advisor {
 namespace {

@@ -1,4 +1,4 @@
-"""orrery advise. The model is tested in tests/advisor."""
+"""orrery advise. The model is tested in tests/tools/advisor."""
 
 import json
 import subprocess

@@ -1,12 +1,13 @@
-#include "cli/advice/definition.h"
+#include "tools/cli/advice/definition.h"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include "cli/terminal.h"
-#include "json/text.h"
-#include "partition/key_definition.h"
+#include "core/json/text.h"
+#include "core/partition/key_definition.h"
+#include "core/support/bytes.h"
+#include "tools/cli/terminal.h"
 
 namespace orrery::cli {
 namespace {
@@ -17,7 +18,7 @@ std::string escaped(std::string_view text,
     std::string result;
     while (!text.empty()) {
         const std::string_view character(text.begin(),
-                                         std::find_if(text.begin() + 1, text.end(), json::starts_character));
+                                         std::find_if(text.begin() + 1, text.end(), bytes::starts_character));
         result += escape(character, harmless(character));
         text.remove_prefix(character.size());
     }

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "cli/options.h"
+#include "tools/cli/options.h"
 
 namespace orrery::cli {
 

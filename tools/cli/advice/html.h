@@ -8,7 +8,7 @@
 
 #include <fmt/core.h>
 
-#include "cli/terminal.h"
+#include "tools/cli/terminal.h"
 
 namespace orrery::cli {
 

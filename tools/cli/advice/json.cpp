@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "cli/advice/views.h"
-#include "cli/output.h"
+#include "tools/cli/advice/views.h"
+#include "tools/cli/output.h"
 
 namespace orrery::cli {
 namespace {

@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "advisor/wording.h"
-#include "cli/advice/html.h"
-#include "cli/advice/page_style.h"
-#include "cli/advice/phrases.h"
-#include "cli/advice/views.h"
-#include "json/text.h"
+#include "core/json/text.h"
+#include "tools/advisor/wording.h"
+#include "tools/cli/advice/html.h"
+#include "tools/cli/advice/page_style.h"
+#include "tools/cli/advice/phrases.h"
+#include "tools/cli/advice/views.h"
 
 namespace orrery::cli {
 namespace {

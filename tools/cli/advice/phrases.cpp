@@ -1,12 +1,12 @@
-#include "cli/advice/phrases.h"
+#include "tools/cli/advice/phrases.h"
 
 #include <algorithm>
 #include <numeric>
 
 #include <fmt/format.h>
 
-#include "advisor/wording.h"
-#include "json/readable.h"
+#include "core/json/readable.h"
+#include "tools/advisor/wording.h"
 
 namespace orrery::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "advisor/advise.h"
+#include "tools/advisor/advise.h"
 
 namespace orrery::cli {
 

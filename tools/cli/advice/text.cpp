@@ -1,14 +1,14 @@
-#include "json/text.h"
+#include "core/json/text.h"
 
 #include <algorithm>
 #include <sstream>
 
 #include <fmt/format.h>
 
-#include "advisor/wording.h"
-#include "cli/advice/phrases.h"
-#include "cli/advice/views.h"
-#include "cli/terminal.h"
+#include "tools/advisor/wording.h"
+#include "tools/cli/advice/phrases.h"
+#include "tools/cli/advice/views.h"
+#include "tools/cli/terminal.h"
 
 namespace orrery::cli {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "advisor/advise.h"
-#include "cli/advice/definition.h"
+#include "tools/advisor/advise.h"
+#include "tools/cli/advice/definition.h"
 
 namespace orrery::cli {
 

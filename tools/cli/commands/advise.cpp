@@ -4,13 +4,13 @@
 #include <fstream>
 #include <system_error>
 
-#include "cli/advice/views.h"
-#include "cli/commands.h"
-#include "cli/output.h"
-#include "cli/settings.h"
-#include "cli/terminal.h"
-#include "cli/workload.h"
-#include "json/item_reader.h"
+#include "core/json/item_reader.h"
+#include "tools/cli/advice/views.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/output.h"
+#include "tools/cli/settings.h"
+#include "tools/cli/terminal.h"
+#include "tools/cli/workload.h"
 
 namespace orrery::cli {
 namespace {

@@ -5,14 +5,14 @@
 
 #include <fmt/core.h>
 
-#include "cli/commands.h"
-#include "cli/options.h"
-#include "cli/output.h"
-#include "cli/progress.h"
-#include "cli/scratch_account.h"
-#include "cli/terminal.h"
-#include "cli/workload.h"
-#include "partition/key_definition.h"
+#include "core/partition/key_definition.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/options.h"
+#include "tools/cli/output.h"
+#include "tools/cli/progress.h"
+#include "tools/cli/scratch_account.h"
+#include "tools/cli/terminal.h"
+#include "tools/cli/workload.h"
 
 namespace orrery::cli {
 namespace {

@@ -3,11 +3,11 @@
 
 #include <fmt/core.h>
 
-#include "cli/commands.h"
-#include "cli/interrupt.h"
-#include "cli/options.h"
-#include "cli/output.h"
-#include "cli/terminal.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/interrupt.h"
+#include "tools/cli/options.h"
+#include "tools/cli/output.h"
+#include "tools/cli/terminal.h"
 
 namespace orrery::cli {
 namespace {

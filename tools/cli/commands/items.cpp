@@ -4,12 +4,12 @@
 
 #include <fmt/core.h>
 
-#include "cli/commands.h"
-#include "cli/input.h"
-#include "cli/options.h"
-#include "cli/output.h"
-#include "cli/terminal.h"
-#include "json/item_reader.h"
+#include "core/json/item_reader.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/input.h"
+#include "tools/cli/options.h"
+#include "tools/cli/output.h"
+#include "tools/cli/terminal.h"
 
 namespace orrery::cli {
 namespace {

@@ -1,14 +1,14 @@
-#include "advisor/lint.h"
+#include "tools/advisor/lint.h"
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
-#include "cli/commands.h"
-#include "cli/output.h"
-#include "cli/settings.h"
-#include "cli/terminal.h"
-#include "cli/workload.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/output.h"
+#include "tools/cli/settings.h"
+#include "tools/cli/terminal.h"
+#include "tools/cli/workload.h"
 
 namespace orrery::cli {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "cli/commands.h"
-#include "cli/input.h"
-#include "cli/output.h"
-#include "cli/progress.h"
-#include "cli/settings.h"
-#include "cli/terminal.h"
-#include "samples/events.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/input.h"
+#include "tools/cli/output.h"
+#include "tools/cli/progress.h"
+#include "tools/cli/settings.h"
+#include "tools/cli/terminal.h"
+#include "tools/samples/events.h"
 
 namespace orrery::cli {
 namespace {

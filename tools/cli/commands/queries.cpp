@@ -1,12 +1,12 @@
 // query, export, explain and format.
 
-#include "cli/commands.h"
-#include "cli/explanation.h"
-#include "cli/input.h"
-#include "cli/interrupt.h"
-#include "cli/options.h"
-#include "cli/output.h"
-#include "cli/terminal.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/explanation.h"
+#include "tools/cli/input.h"
+#include "tools/cli/interrupt.h"
+#include "tools/cli/options.h"
+#include "tools/cli/output.h"
+#include "tools/cli/terminal.h"
 
 namespace orrery::cli {
 namespace {

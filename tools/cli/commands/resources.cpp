@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "cli/commands.h"
-#include "cli/output.h"
-#include "cli/settings.h"
-#include "cli/terminal.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/output.h"
+#include "tools/cli/settings.h"
+#include "tools/cli/terminal.h"
 
 namespace orrery::cli {
 namespace {

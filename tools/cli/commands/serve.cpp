@@ -6,8 +6,8 @@
 
 #include <unistd.h>
 
-#include "cli/commands.h"
-#include "cli/serve_options.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/serve_options.h"
 
 namespace orrery::cli {
 namespace {

@@ -1,14 +1,14 @@
-#include "cli/shell/shell.h"
+#include "tools/cli/shell/shell.h"
 
 #include <csignal>
 #include <cstdlib>
 #include <istream>
 
-#include "cli/commands.h"
-#include "cli/input.h"
-#include "cli/shell/line_editor.h"
-#include "cli/terminal.h"
-#include "json/text.h"
+#include "core/json/text.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/input.h"
+#include "tools/cli/shell/line_editor.h"
+#include "tools/cli/terminal.h"
 
 namespace orrery::cli {
 namespace {

@@ -1,13 +1,13 @@
-#include "cli/shell/completion.h"
+#include "tools/cli/shell/completion.h"
 
 #include <algorithm>
 #include <cctype>
 
 #include <fmt/core.h>
 
-#include "cli/terminal.h"
-#include "functions/function.h"
+#include "core/functions/function.h"
 #include "parser/words.h"
+#include "tools/cli/terminal.h"
 
 namespace orrery::cli {
 namespace {

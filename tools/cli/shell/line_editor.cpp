@@ -1,4 +1,4 @@
-#include "cli/shell/line_editor.h"
+#include "tools/cli/shell/line_editor.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -6,10 +6,11 @@
 
 #include <histedit.h>
 
-#include "cli/interrupt.h"
-#include "cli/terminal.h"
-#include "json/text.h"
+#include "core/json/text.h"
+#include "core/support/bytes.h"
 #include "parser/words.h"
+#include "tools/cli/interrupt.h"
+#include "tools/cli/terminal.h"
 
 namespace orrery::cli {
 namespace {
@@ -24,7 +25,7 @@ EditLine* new_editor() {
 }
 
 int character_count(std::string_view text) {
-    return static_cast<int>(std::ranges::count_if(text, json::starts_character));
+    return static_cast<int>(std::ranges::count_if(text, bytes::starts_character));
 }
 
 /// What all of `candidates` start with, letter case aside.

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "cli/shell/completion.h"
+#include "tools/cli/shell/completion.h"
 
 struct editline;
 struct history;

@@ -1,15 +1,15 @@
-#include "cli/shell/shell.h"
+#include "tools/cli/shell/shell.h"
 
 #include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
 
-#include "cli/explanation.h"
-#include "cli/interrupt.h"
-#include "cli/terminal.h"
 #include "parser/parser.h"
 #include "parser/script.h"
+#include "tools/cli/explanation.h"
+#include "tools/cli/interrupt.h"
+#include "tools/cli/terminal.h"
 
 namespace orrery::cli {
 namespace {

@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "cli/options.h"
-#include "cli/output.h"
-#include "cli/shell/completion.h"
+#include "tools/cli/options.h"
+#include "tools/cli/output.h"
+#include "tools/cli/shell/completion.h"
 
 namespace orrery::cli {
 

@@ -1,4 +1,4 @@
-#include "gateway/http/certificate.h"
+#include "tools/server/http/certificate.h"
 
 #include <fstream>
 #include <sstream>
@@ -8,9 +8,9 @@
 #include <openssl/pem.h>
 #include <openssl/x509v3.h>
 
-#include "gateway/http/openssl.h"
+#include "tools/server/http/openssl.h"
 
-namespace orrery::gateway::http {
+namespace orrery::http {
 namespace {
 
 constexpr std::string_view generating = "generate a certificate";
@@ -92,4 +92,4 @@ void Certificate::write_chain(const std::string& file) const {
     if (!(std::ofstream(file) << chain << std::flush)) fail_on_file("write", file);
 }
 
-}  // namespace orrery::gateway::http
+}  // namespace orrery::http

@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace orrery::gateway::http {
+namespace orrery::http {
 
 /// What a TLS server presents, as PEM text.
 struct Certificate {
@@ -18,4 +18,4 @@ struct Certificate {
     std::string private_key;
 };
 
-}  // namespace orrery::gateway::http
+}  // namespace orrery::http

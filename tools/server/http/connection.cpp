@@ -1,8 +1,8 @@
-#include "gateway/http/connection.h"
+#include "tools/server/http/connection.h"
 
 #include <sys/socket.h>
 
-namespace orrery::gateway::http {
+namespace orrery::http {
 
 void Connection::enter(Phase phase) {
     const std::lock_guard lock(mutex_);
@@ -49,4 +49,4 @@ void Connection::stop_receiving() {
     shutdown(socket_.number(), SHUT_RD);
 }
 
-}  // namespace orrery::gateway::http
+}  // namespace orrery::http

@@ -5,10 +5,10 @@
 #include <mutex>
 #include <optional>
 
-#include "gateway/http/server.h"
-#include "gateway/http/socket.h"
+#include "tools/server/http/server.h"
+#include "tools/server/http/socket.h"
 
-namespace orrery::gateway::http {
+namespace orrery::http {
 
 /// A client's socket, and what its thread is waiting for. That thread blocks in plain reads and writes, which makes a
 /// request cost two system calls. The server's thread ends a wait that has lasted too long by shutting the socket.
@@ -42,4 +42,4 @@ private:
     bool is_closing_ = false;
 };
 
-}  // namespace orrery::gateway::http
+}  // namespace orrery::http

@@ -1,12 +1,12 @@
-#include "gateway/http/message.h"
+#include "tools/server/http/message.h"
 
 #include <algorithm>
 
-#include "gateway/http/wire_format.h"
-#include "json/text.h"
+#include "core/json/text.h"
 #include "orrery/json.h"
+#include "tools/server/http/wire_format.h"
 
-namespace orrery::gateway::http {
+namespace orrery::http {
 
 bool equal_ignoring_case(std::string_view left, std::string_view right) {
     const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
@@ -50,4 +50,4 @@ Response error_response(int status, std::string_view message) {
     return {.status = status, .body = Json::object({{"code", code}, {"message", text}}).text()};
 }
 
-}  // namespace orrery::gateway::http
+}  // namespace orrery::http

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace orrery::gateway::http {
+namespace orrery::http {
 
 /// For ASCII letters, as in the names of headers and in values such as `True`.
 bool equal_ignoring_case(std::string_view left, std::string_view right);
@@ -57,4 +57,4 @@ struct Response {
 /// A response with the body `{"code": "NotFound", "message": ...}`. The message may hold any bytes.
 Response error_response(int status, std::string_view message);
 
-}  // namespace orrery::gateway::http
+}  // namespace orrery::http

@@ -10,7 +10,7 @@
 
 #include "orrery/error.h"
 
-namespace orrery::gateway::http {
+namespace orrery::http {
 
 /// Unless `result` is a success, throws Error{BadRequest} with `action` and OpenSSL's reason.
 template <typename Result>
@@ -26,4 +26,4 @@ std::unique_ptr<Object, Free> own(Object* object, Free free, std::string_view ac
     return {checked(object, action), free};
 }
 
-}  // namespace orrery::gateway::http
+}  // namespace orrery::http

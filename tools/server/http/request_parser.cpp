@@ -1,9 +1,9 @@
-#include "gateway/http/request_parser.h"
+#include "tools/server/http/request_parser.h"
 
 #include <boost/beast/http/basic_parser.hpp>
 #include <fmt/core.h>
 
-namespace orrery::gateway::http {
+namespace orrery::http {
 namespace {
 
 namespace beast = boost::beast;
@@ -112,4 +112,4 @@ const Request& RequestParser::request() const {
     return state_->request;
 }
 
-}  // namespace orrery::gateway::http
+}  // namespace orrery::http

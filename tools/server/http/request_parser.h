@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "gateway/http/server.h"
+#include "tools/server/http/server.h"
 
-namespace orrery::gateway::http {
+namespace orrery::http {
 
 /// Thrown for a request that cannot be read. The connection is of no use afterwards.
 struct Refusal {
@@ -37,4 +37,4 @@ private:
     std::unique_ptr<State> state_;
 };
 
-}  // namespace orrery::gateway::http
+}  // namespace orrery::http

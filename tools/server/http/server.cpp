@@ -1,6 +1,6 @@
 // The thread that calls `run` accepts connections, starts a thread for each, and keeps their time limits.
 
-#include "gateway/http/server.h"
+#include "tools/server/http/server.h"
 
 #include <algorithm>
 #include <array>
@@ -15,11 +15,11 @@
 #include <sched.h>
 #include <sys/eventfd.h>
 
-#include "gateway/http/session.h"
-#include "gateway/http/tls.h"
-#include "gateway/http/wire_format.h"
+#include "tools/server/http/session.h"
+#include "tools/server/http/tls.h"
+#include "tools/server/http/wire_format.h"
 
-namespace orrery::gateway::http {
+namespace orrery::http {
 namespace {
 
 /// How often time limits are checked, and the same while waiting for connections to finish.
@@ -198,4 +198,4 @@ void Server::stop() {
     eventfd_write(state_->stop_event.number(), 1);
 }
 
-}  // namespace orrery::gateway::http
+}  // namespace orrery::http

@@ -8,10 +8,10 @@
 #include <optional>
 #include <string>
 
-#include "gateway/http/certificate.h"
-#include "gateway/http/message.h"
+#include "tools/server/http/certificate.h"
+#include "tools/server/http/message.h"
 
-namespace orrery::gateway::http {
+namespace orrery::http {
 
 /// Called on the connection's own thread, so it may take its time. What it throws becomes a 500.
 using Handler = std::function<Response(const Request&)>;
@@ -60,4 +60,4 @@ private:
     std::unique_ptr<State> state_;
 };
 
-}  // namespace orrery::gateway::http
+}  // namespace orrery::http

@@ -1,14 +1,14 @@
-#include "gateway/http/session.h"
+#include "tools/server/http/session.h"
 
 #include <array>
 #include <exception>
 
 #include <sys/socket.h>
 
-#include "gateway/http/request_parser.h"
-#include "gateway/http/wire_format.h"
+#include "tools/server/http/request_parser.h"
+#include "tools/server/http/wire_format.h"
 
-namespace orrery::gateway::http {
+namespace orrery::http {
 namespace {
 
 using Phase = Connection::Phase;
@@ -108,4 +108,4 @@ void run_session(Connection& connection, Stream& stream, const Limits& limits, c
     Session(connection, stream, limits).run(handler);
 }
 
-}  // namespace orrery::gateway::http
+}  // namespace orrery::http

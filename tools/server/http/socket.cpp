@@ -1,4 +1,4 @@
-#include "gateway/http/socket.h"
+#include "tools/server/http/socket.h"
 
 #include <array>
 #include <cerrno>
@@ -14,7 +14,7 @@
 
 #include "orrery/error.h"
 
-namespace orrery::gateway::http {
+namespace orrery::http {
 namespace {
 
 void turn_on(const Descriptor& socket, int level, int option) {
@@ -88,4 +88,4 @@ Descriptor Listener::accept() const {
     return connection;
 }
 
-}  // namespace orrery::gateway::http
+}  // namespace orrery::http

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-namespace orrery::gateway::http {
+namespace orrery::http {
 
 /// Owns a file descriptor, or none.
 class Descriptor {
@@ -61,4 +61,4 @@ struct Listener {
     bool is_loopback;
 };
 
-}  // namespace orrery::gateway::http
+}  // namespace orrery::http

@@ -1,11 +1,11 @@
-#include "gateway/http/tls.h"
+#include "tools/server/http/tls.h"
 
 #include <openssl/pem.h>
 #include <openssl/ssl.h>
 
-#include "gateway/http/openssl.h"
+#include "tools/server/http/openssl.h"
 
-namespace orrery::gateway::http {
+namespace orrery::http {
 namespace {
 
 constexpr std::string_view starting = "start TLS";
@@ -75,4 +75,4 @@ std::unique_ptr<Stream> TlsContext::accept(const Descriptor& socket) const {
     return stream;
 }
 
-}  // namespace orrery::gateway::http
+}  // namespace orrery::http

@@ -2,12 +2,12 @@
 
 #include <memory>
 
-#include "gateway/http/certificate.h"
-#include "gateway/http/socket.h"
+#include "tools/server/http/certificate.h"
+#include "tools/server/http/socket.h"
 
 struct ssl_ctx_st;
 
-namespace orrery::gateway::http {
+namespace orrery::http {
 
 constexpr bool starts_handshake(char first_byte) {
     return first_byte == 0x16;
@@ -26,4 +26,4 @@ private:
     std::shared_ptr<ssl_ctx_st> context_;
 };
 
-}  // namespace orrery::gateway::http
+}  // namespace orrery::http

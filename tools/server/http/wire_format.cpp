@@ -1,8 +1,8 @@
-#include "gateway/http/wire_format.h"
+#include "tools/server/http/wire_format.h"
 
 #include <algorithm>
 
-namespace orrery::gateway::http {
+namespace orrery::http {
 namespace {
 
 /// A line break in a user's text would otherwise start a header of the user's choosing.
@@ -69,4 +69,4 @@ void append_response(const Response& response, Framing framing, std::string& out
     if (may_have_body && !framing.head_only) out += response.body;
 }
 
-}  // namespace orrery::gateway::http
+}  // namespace orrery::http

@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "gateway/http/message.h"
+#include "tools/server/http/message.h"
 
-namespace orrery::gateway::http {
+namespace orrery::http {
 
 /// As the service words it, such as "Request Entity Too Large".
 std::string_view reason_phrase(int status);
@@ -19,4 +19,4 @@ struct Framing {
 
 void append_response(const Response& response, Framing framing, std::string& out);
 
-}  // namespace orrery::gateway::http
+}  // namespace orrery::http

@@ -1,9 +1,9 @@
-#include "gateway/address.h"
+#include "tools/server/rest/address.h"
 
-#include "gateway/text.h"
-#include "store/messages.h"
+#include "core/json/checks.h"
+#include "tools/server/rest/text.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 
 Address Address::of_target(std::string_view target) {
     // An item's id may hold a `?`, which the JavaScript SDK does not escape.
@@ -13,7 +13,7 @@ Address Address::of_target(std::string_view target) {
     address.segments_.reserve(segments.size());
     for (const std::string_view segment : segments) {
         if (!json::is_utf8(address.segments_.emplace_back(percent_decode(segment)))) {
-            store::refuse("the path of the request is not UTF-8");
+            refuse("the path of the request is not UTF-8");
         }
     }
     return address;
@@ -31,4 +31,4 @@ std::string Address::link(std::size_t count) const {
     return text;
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace orrery::gateway {
+namespace orrery::rest {
 
 /// A path such as `dbs/shop/colls/events/docs`: steps of a type and a name, where the last may lack its name. A name is
 /// an id or a `_rid`. Doubled and outer slashes mean nothing.
@@ -38,4 +38,4 @@ private:
     std::vector<std::string> segments_;
 };
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -2,17 +2,15 @@
 //
 //   expiry | random bits | signature of the permission's terms | the permission's key in the catalogue
 
-#include "gateway/authentication.h"
+#include "tools/server/rest/authentication.h"
 
-#include "gateway/text.h"
-#include "store/messages.h"
-#include "store/random.h"
-#include "store/resource_id.h"
+#include "core/json/checks.h"
+#include "core/support/random.h"
+#include "store/format/resource_id.h"
+#include "tools/server/rest/text.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
-
-using store::fail;
 
 constexpr std::chrono::minutes max_clock_skew{15};
 constexpr std::size_t terms_start = 2 * sizeof(std::int64_t);
@@ -126,10 +124,10 @@ std::string make_resource_token(const Service& service, const store::Resource& p
                                 std::chrono::seconds lifetime) {
     std::string claims;
     bytes::append(claims, milliseconds_after(service, lifetime));
-    bytes::append(claims, store::random_bits());
+    bytes::append(claims, support::random_bits());
     claims += sign_terms(service, permission) + permission.key;
     return fmt::format("type=resource&ver=1&sig={};{};", service.key.sign(std::string(token_domain) + claims),
                        to_base64(claims));
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -5,10 +5,10 @@
 #include <chrono>
 #include <string>
 
-#include "gateway/grant.h"
-#include "gateway/service.h"
+#include "tools/server/rest/grant.h"
+#include "tools/server/rest/service.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 
 /// Throws Error{Unauthorized} unless the request has a true signature or token, and Error{Forbidden} for one that no
 /// longer holds.
@@ -18,4 +18,4 @@ Grant authenticate(const Service& service, const http::Request& request, const A
 std::string make_resource_token(const Service& service, const store::Resource& permission,
                                 std::chrono::seconds lifetime);
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -1,9 +1,9 @@
-#include "gateway/call.h"
+#include "tools/server/rest/call.h"
 
-#include "gateway/text.h"
-#include "store/messages.h"
+#include "core/json/checks.h"
+#include "tools/server/rest/text.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
 
 using json::Type;
@@ -44,7 +44,7 @@ Json Call::json_header(std::string_view name) const {
 std::optional<std::int64_t> Call::integer_header(std::string_view name) const {
     const std::string_view value = header(name);
     const std::optional<std::int64_t> number = parse_integer(value);
-    if (!number && !value.empty()) store::refuse("{} must be a whole number, not {}", name, store::quote(value));
+    if (!number && !value.empty()) refuse("{} must be a whole number, not {}", name, quote(value));
     return number;
 }
 
@@ -58,7 +58,7 @@ Json Call::any_body() const {
 
 Json Call::body(Type type) const {
     Json parsed = any_body();
-    store::expect(json::view(parsed), type, "the body of the request");
+    expect(json::view(parsed), type, "the body of the request");
     return parsed;
 }
 
@@ -70,11 +70,10 @@ QuerySpec Call::query() const {
     if (has_content_type(*this, "application/sql")) return {std::string(text())};
     const Json parsed = body();
     const Value spec = json::view(parsed);
-    QuerySpec read{.sql = std::string(store::expect(spec.member("query"), Type::String, "query").as_string()),
+    QuerySpec read{.sql = std::string(expect(spec.member("query"), Type::String, "query").as_string()),
                    .resume_filter = parsed["resumeFilter"]};
-    for (const Value parameter :
-         store::expect_optional(spec.member("parameters"), Type::Array, "parameters").elements()) {
-        const Value name = store::expect(parameter.member("name"), Type::String, "the name of a parameter");
+    for (const Value parameter : expect_optional(spec.member("parameters"), Type::Array, "parameters").elements()) {
+        const Value name = expect(parameter.member("name"), Type::String, "the name of a parameter");
         read.parameters.push_back({std::string(name.as_string()), json::own(parameter.member("value"))});
     }
     return read;
@@ -83,7 +82,7 @@ QuerySpec Call::query() const {
 std::size_t Call::page_size() const {
     const std::int64_t size = integer_header("x-ms-max-item-count").value_or(default_page_size);
     if (size == -1) return largest_chosen_page_size;
-    if (size < 1) store::refuse("x-ms-max-item-count must be -1 or at least 1, not {}", size);
+    if (size < 1) refuse("x-ms-max-item-count must be -1 or at least 1, not {}", size);
     return static_cast<std::size_t>(size);
 }
 
@@ -101,4 +100,4 @@ QueryOptions Call::query_options() const {
             .time_limit = service.options.query_time_limit};
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

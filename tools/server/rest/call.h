@@ -6,11 +6,11 @@
 #include <string>
 #include <string_view>
 
-#include "gateway/grant.h"
-#include "gateway/service.h"
-#include "scripting/run.h"
+#include "tools/server/rest/grant.h"
+#include "tools/server/rest/service.h"
+#include "tools/server/scripting/run.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 
 /// A query as a request's body gives it.
 struct QuerySpec {
@@ -55,4 +55,4 @@ struct Call {
     Grant grant;
 };
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

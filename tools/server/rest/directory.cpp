@@ -1,9 +1,9 @@
-#include "gateway/directory.h"
+#include "tools/server/rest/directory.h"
 
-#include "gateway/text.h"
-#include "store/resource_id.h"
+#include "store/format/resource_id.h"
+#include "tools/server/rest/text.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
 
 constexpr std::size_t max_known_containers = 1024;
@@ -59,4 +59,4 @@ std::shared_ptr<const KnownContainer> Directory::look_up(const StoreSnapshot& sn
         .is_addressed_by_rid = container.id() != names.second});
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "engine/state.h"
-#include "gateway/address.h"
+#include "tools/server/rest/address.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 
 /// What stays the same for as long as a container exists.
 struct KnownContainer {
@@ -55,4 +55,4 @@ private:
     std::map<Names, std::shared_ptr<const KnownContainer>> known_;
 };
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

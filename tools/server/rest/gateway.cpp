@@ -1,13 +1,13 @@
-#include "gateway/gateway.h"
+#include "tools/server/rest/gateway.h"
 
-#include "gateway/authentication.h"
-#include "gateway/routes/routes.h"
-#include "store/messages.h"
-#include "store/random.h"
+#include "core/json/checks.h"
+#include "core/support/random.h"
+#include "store/format/system_properties.h"
 #include "store/request_charge.h"
-#include "store/system_properties.h"
+#include "tools/server/rest/authentication.h"
+#include "tools/server/rest/routes/routes.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
 
 constexpr std::string_view activity_id_header = "x-ms-activity-id";
@@ -18,7 +18,7 @@ constexpr int other_container_intended = 1024;
     const Address& address = call.address;
     if (address.type(0) == "media" || address.type(3) == "attachments") refuse_unsupported("attachments");
     if (address.type(0) == "addresses") refuse_unsupported("direct (TCP) connections", "choose gateway mode");
-    store::fail(Status::NotFound, "the REST API has nothing at {}", store::quote(call.request.target));
+    fail(Status::NotFound, "the REST API has nothing at {}", quote(call.request.target));
 }
 
 http::Response route_item_feed(const Call& call, const Target& target) {
@@ -92,8 +92,8 @@ http::Response Gateway::operator()(const http::Request& request) const {
     if (!response.headers.find(request_charge_header)) set_charge(response, store::read_charge(0));
     const std::string_view given = request.headers[activity_id_header];
     response.headers.add(activity_id_header,
-                         given.empty() ? store::make_guid(store::random_bits(), store::random_bits()) : given);
+                         given.empty() ? store::make_guid(support::random_bits(), support::random_bits()) : given);
     return response;
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -7,11 +7,11 @@
 #include <string>
 #include <string_view>
 
-#include "gateway/http/message.h"
-#include "gateway/master_key.h"
 #include "orrery/account.h"
+#include "tools/server/http/message.h"
+#include "tools/server/rest/master_key.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 
 /// The key that Microsoft publishes for its emulator. It keeps nobody out.
 inline constexpr std::string_view well_known_key =
@@ -47,4 +47,4 @@ private:
     std::unique_ptr<Service> service_;
 };
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -1,13 +1,11 @@
-#include "gateway/grant.h"
+#include "tools/server/rest/grant.h"
 
+#include "core/json/checks.h"
 #include "engine/whole_partition.h"
-#include "gateway/http/message.h"
-#include "store/messages.h"
+#include "tools/server/http/message.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
-
-using store::fail;
 
 bool can_be_permitted(const Address& resource) {
     if (!resource.is_in_container() || resource.last_name().empty() || resource.steps() > 3) return false;
@@ -25,17 +23,17 @@ bool is_cut_short(const partition::KeyDefinition& definition, const PartitionKey
 
 Permission Permission::from_json(const Json& body) {
     const auto text = [&](std::string_view name) {
-        return store::expect(json::view(body).member(name), json::Type::String, name).as_string();
+        return expect(json::view(body).member(name), json::Type::String, name).as_string();
     };
     const std::string_view mode = text("permissionMode");
     Permission read{.may_write = http::equal_ignoring_case(mode, "All"),
                     .resource = Address::of_link(text("resource"))};
     if (!read.may_write && !http::equal_ignoring_case(mode, "Read")) {
-        store::refuse("permissionMode must be Read or All, not {}", store::quote(mode));
+        refuse("permissionMode must be Read or All, not {}", quote(mode));
     }
     if (!can_be_permitted(read.resource)) {
-        store::refuse("the resource of a permission must be the link of a container, an item or a script, not {}",
-                      store::quote(text("resource")));
+        refuse("the resource of a permission must be the link of a container, an item or a script, not {}",
+               quote(text("resource")));
     }
     if (const Json key = body["resourcePartitionKey"]; key.type() > Json::Type::Null) {
         read.key = key.type() == Json::Type::Array ? key.elements() : PartitionKey{key};
@@ -122,7 +120,7 @@ void Grant::require_key(const Target& target, const PartitionKey& key) const {
 
 void Grant::refuse_resource() const {
     const Address& resource = permission_->resource;
-    fail(Status::Forbidden, "the resource token is only for {}", store::quote(resource.link(resource.steps())));
+    fail(Status::Forbidden, "the resource token is only for {}", quote(resource.link(resource.steps())));
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string_view>
 
-#include "gateway/directory.h"
+#include "tools/server/rest/directory.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 
 enum class Use : std::uint8_t { Read, Write };
 
@@ -52,4 +52,4 @@ private:
     std::optional<Permission> permission_;
 };
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

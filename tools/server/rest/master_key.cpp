@@ -1,4 +1,4 @@
-#include "gateway/master_key.h"
+#include "tools/server/rest/master_key.h"
 
 #include <array>
 
@@ -6,10 +6,10 @@
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 
-#include "gateway/text.h"
-#include "store/messages.h"
+#include "core/json/checks.h"
+#include "tools/server/rest/text.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
 
 const unsigned char* bytes_of(std::string_view text) {
@@ -17,7 +17,7 @@ const unsigned char* bytes_of(std::string_view text) {
 }
 
 void require(bool succeeded) {
-    if (!succeeded) store::fail(Status::InternalServerError, "OpenSSL cannot compute HMAC-SHA256");
+    if (!succeeded) fail(Status::InternalServerError, "OpenSSL cannot compute HMAC-SHA256");
 }
 
 }  // namespace
@@ -52,4 +52,4 @@ bool MasterKey::has_signed(std::string_view text, std::string_view signature) co
            CRYPTO_memcmp(signature.data(), expected.data(), expected.size()) == 0;
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

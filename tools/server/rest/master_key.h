@@ -6,7 +6,7 @@
 
 struct evp_mac_ctx_st;
 
-namespace orrery::gateway {
+namespace orrery::rest {
 
 /// The account's secret, which signs requests and resource tokens. Safe to share between threads.
 class MasterKey {
@@ -24,4 +24,4 @@ private:
     std::shared_ptr<evp_mac_ctx_st> keyed_;
 };
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -1,14 +1,14 @@
-#include "gateway/query_log.h"
+#include "tools/server/rest/query_log.h"
 
 #include <cerrno>
 #include <system_error>
 
-#include "store/messages.h"
+#include "core/json/checks.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 
 QueryLog::QueryLog(const std::string& path) : file_(std::fopen(path.c_str(), "ae"), std::fclose) {
-    if (!file_) store::refuse("cannot open the query log {}: {}", path, std::generic_category().message(errno));
+    if (!file_) refuse("cannot open the query log {}: {}", path, std::generic_category().message(errno));
     // Each line is then one write, which no other can interrupt.
     std::setvbuf(file_.get(), nullptr, _IONBF, 0);
 }
@@ -26,9 +26,8 @@ void QueryLog::add(std::string_view sql, const Parameters& parameters, const Tar
                                      {"partitionKey", key.empty() ? Json() : Json::object(by_path)}});
     const std::string line = entry.text() + '\n';
     if (std::fwrite(line.data(), 1, line.size(), file_.get()) != line.size()) {
-        store::fail(Status::InsufficientStorage, "cannot write the query log: {}",
-                    std::generic_category().message(errno));
+        fail(Status::InsufficientStorage, "cannot write the query log: {}", std::generic_category().message(errno));
     }
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

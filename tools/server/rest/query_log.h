@@ -5,10 +5,10 @@
 #include <string>
 #include <string_view>
 
-#include "gateway/directory.h"
 #include "orrery/explain.h"
+#include "tools/server/rest/directory.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 
 /// A file of queries as JSON Lines, which `orrery advise` reads. Threads and processes may append to one at once.
 class QueryLog {
@@ -24,4 +24,4 @@ private:
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -1,12 +1,12 @@
-#include "gateway/query_plan.h"
+#include "tools/server/rest/query_plan.h"
 
 #include <algorithm>
 
-#include "gateway/query_rewrite.h"
+#include "core/json/checks.h"
 #include "parser/parser.h"
-#include "store/messages.h"
+#include "tools/server/rest/query_rewrite.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
 
 constexpr std::string_view original_comment = "\n-- rewritten from ";
@@ -119,4 +119,4 @@ bool stands_for_all_ranges(std::string_view sql) {
     return sql.starts_with(all_ranges_comment);
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

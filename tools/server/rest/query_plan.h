@@ -7,11 +7,11 @@
 #include <string_view>
 #include <vector>
 
-#include "gateway/directory.h"
 #include "orrery/explain.h"
 #include "planner/bindings.h"
+#include "tools/server/rest/directory.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 
 struct PlanOptions {
     /// Whether the client can sort rows by a vector distance without relying on their order.
@@ -36,4 +36,4 @@ std::string original_of(std::string_view sql);
 /// Whether a plan has marked `sql` to be answered for all ranges, whichever one it is sent to.
 bool stands_for_all_ranges(std::string_view sql);
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -7,19 +7,19 @@
 // A partition stops early only where the client takes each row as it comes. That also keeps a continuation true for the
 // children of a split partition: it then holds a place in an order, and not a count of distinct rows.
 
-#include "gateway/query_rewrite.h"
+#include "tools/server/rest/query_rewrite.h"
 
 #include <algorithm>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
-#include "functions/vector.h"
+#include "core/functions/search/vector.h"
 #include "parser/printer.h"
 #include "parser/traversal.h"
-#include "planner/names.h"
+#include "planner/binder/names.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
 
 using functions::AggregateKind;
@@ -237,4 +237,4 @@ std::string without_placeholders(std::string text) {
     return text;
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -11,7 +11,7 @@
 
 #include "planner/bindings.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 
 /// In the service's words. The default leaves nothing to the client but to join the partitions' rows.
 struct QueryInfo {
@@ -40,4 +40,4 @@ QueryInfo rewrite_for_partitions(const planner::Bindings& bindings);
 /// `text` with whatever looks like a client's placeholder spelled as an escape, which is the same inside a string.
 std::string without_placeholders(std::string text);
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -1,14 +1,14 @@
 // The resources go into a container in memory, each inside an item so that it keeps its system properties, and the
 // query's `FROM root` becomes `FROM root.resource AS root`.
 
-#include "gateway/resource_query.h"
+#include "tools/server/rest/resource_query.h"
 
 #include "orrery/account.h"
 #include "parser/printer.h"
-#include "planner/names.h"
+#include "planner/binder/names.h"
 #include "planner/plan.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
 
 using namespace syntax;
@@ -54,4 +54,4 @@ Rows query_resources(const std::vector<Json>& resources, std::string_view sql, c
     return container.query(rewritten, parameters, options);
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -1,10 +1,10 @@
-#include "gateway/responses.h"
+#include "tools/server/rest/responses.h"
 
 #include <cmath>
 
-#include "store/messages.h"
+#include "core/json/checks.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
 
 /// The service's report on a refused query, which tools read for its position.
@@ -83,4 +83,4 @@ void refuse_unsupported(std::string_view feature, std::string hint) {
     throw Error(Status::BadRequest, fmt::format("Orrery does not support {}", feature), {.hint = std::move(hint)});
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

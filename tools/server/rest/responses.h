@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "gateway/call.h"
+#include "tools/server/rest/call.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 
 inline constexpr std::string_view request_charge_header = "x-ms-request-charge";
 
@@ -41,4 +41,4 @@ http::Response method_not_allowed(const Call& call);
 
 [[noreturn]] void refuse_unsupported(std::string_view feature, std::string hint = {});
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -1,12 +1,12 @@
-#include "gateway/scope.h"
+#include "tools/server/rest/scope.h"
 
 #include <algorithm>
 
-#include "gateway/text.h"
-#include "store/incoming_item.h"
-#include "store/messages.h"
+#include "core/json/checks.h"
+#include "store/write/incoming_item.h"
+#include "tools/server/rest/text.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
 
 constexpr std::string_view key_header = "x-ms-documentdb-partitionkey";
@@ -37,7 +37,7 @@ partition::Range read_physical_range(const Call& call, const Target& target, Sco
     }
     const std::optional<std::int64_t> number = parse_integer(id);
     if (!number || !std::in_range<partition::PartitionId>(*number)) {
-        store::refuse("{} must be the id of a partition key range, not {}", range_id_header, store::quote(id));
+        refuse("{} must be the id of a partition key range, not {}", range_id_header, quote(id));
     }
     const partition::PartitionMap& map = target.description->partitions;
     if (const auto* partition = map.find(static_cast<partition::PartitionId>(*number))) return partition->range;
@@ -59,7 +59,7 @@ partition::Range read_physical_range(const Call& call, const Target& target, Sco
 partition::Range read_bounds(const Call& call) {
     partition::Range bounds{.begin = partition::from_hex(call.header("x-ms-start-epk"))};
     if (const auto end = call.request.headers.find("x-ms-end-epk")) bounds.end = partition::from_hex(*end);
-    if (bounds.begin > bounds.end) store::refuse("x-ms-end-epk cannot come before x-ms-start-epk");
+    if (bounds.begin > bounds.end) refuse("x-ms-end-epk cannot come before x-ms-start-epk");
     return bounds;
 }
 
@@ -76,7 +76,7 @@ void add_session_at(http::Response& response, const Call& call, const Target& ta
 }  // namespace
 
 PartitionKey read_key(const Target& target, const Json& values) {
-    store::expect(json::view(values), json::Type::Array, "the partition key");
+    expect(json::view(values), json::Type::Array, "the partition key");
     PartitionKey key = values.elements();
     if (key.size() > target.key().levels()) refuse_key_length(target, key);
     return key;
@@ -117,4 +117,4 @@ void add_session(http::Response& response, const Call& call, const Target& targe
                    use);
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

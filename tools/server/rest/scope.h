@@ -4,9 +4,9 @@
 
 #include <cstdint>
 
-#include "gateway/call.h"
+#include "tools/server/rest/call.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 
 /// A key or key prefix as the service writes it. Throws Error{BadRequest} if it is no array, or has too many values.
 PartitionKey read_key(const Target& target, const Json& values);
@@ -37,4 +37,4 @@ struct Scope {
 void add_session(http::Response& response, const Call& call, const Target& target, const Scope& scope, Use use);
 void add_session(http::Response& response, const Call& call, const Target& target, const PartitionKey& key, Use use);
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -2,11 +2,11 @@
 
 #include <optional>
 
-#include "gateway/directory.h"
-#include "gateway/gateway.h"
-#include "gateway/query_log.h"
+#include "tools/server/rest/directory.h"
+#include "tools/server/rest/gateway.h"
+#include "tools/server/rest/query_log.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 
 /// What all requests share.
 struct Service {
@@ -25,4 +25,4 @@ struct Service {
     std::optional<QueryLog> query_log;
 };
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

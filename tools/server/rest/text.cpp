@@ -1,4 +1,4 @@
-#include "gateway/text.h"
+#include "tools/server/rest/text.h"
 
 #include <algorithm>
 #include <cctype>
@@ -8,7 +8,7 @@
 #include <boost/beast/core/detail/base64.hpp>
 #include <fmt/core.h>
 
-namespace orrery::gateway {
+namespace orrery::rest {
 
 namespace base64 = boost::beast::detail::base64;
 
@@ -87,4 +87,4 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
     return parts;
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-namespace orrery::gateway {
+namespace orrery::rest {
 
 /// Escapes all but ASCII letters, digits and `-_.~`.
 std::string percent_encode(std::string_view text);
@@ -28,4 +28,4 @@ std::string to_lower(std::string_view text);
 /// The parts between separators, leaving out the empty ones.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

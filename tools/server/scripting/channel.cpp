@@ -1,4 +1,4 @@
-#include "scripting/channel.h"
+#include "tools/server/scripting/channel.h"
 
 #include <cerrno>
 #include <cstring>

@@ -1,22 +1,20 @@
-#include "scripting/collection.h"
+#include "tools/server/scripting/collection.h"
 
 #include <algorithm>
 
+#include "core/json/checks.h"
 #include "engine/query.h"
 #include "engine/transaction.h"
-#include "scripting/functions.h"
-#include "store/messages.h"
+#include "store/format/resource_id.h"
+#include "store/format/system_properties.h"
 #include "store/request_charge.h"
-#include "store/resource_id.h"
-#include "store/system_properties.h"
+#include "tools/server/scripting/functions.h"
 
 namespace orrery::scripting {
 namespace {
 
 using json::Type;
 using json::Value;
-using store::expect;
-using store::optional_text;
 using Kind = BatchOperation::Kind;
 
 constexpr std::size_t default_page_size = 100;
@@ -30,7 +28,7 @@ std::string name_link(const Container& container, const StoreSnapshot& snapshot)
     for (const store::Resource& database : store::list_resources(snapshot, {}, store::ResourceKind::Database)) {
         if (rid.starts_with(database.rid)) return fmt::format("dbs/{}/colls/{}", database.id(), container.id());
     }
-    store::fail(Status::NotFound, "the container {} has been dropped", store::quote(container.id()));
+    fail(Status::NotFound, "the container {} has been dropped", quote(container.id()));
 }
 
 std::string_view without_outer_slashes(std::string_view link) {
@@ -40,16 +38,16 @@ std::string_view without_outer_slashes(std::string_view link) {
 }
 
 std::size_t page_size(Value question) {
-    const Value size = store::expect_optional(question.member("pageSize"), Type::Number, "pageSize");
+    const Value size = expect_optional(question.member("pageSize"), Type::Number, "pageSize");
     if (!size.is_defined()) return default_page_size;
     if (size.as_number() == -1) return max_page_size;
-    if (size.as_number() < 1) store::refuse("pageSize must be -1 or at least 1, not {}", size.as_number());
+    if (size.as_number() < 1) refuse("pageSize must be -1 or at least 1, not {}", size.as_number());
     return static_cast<std::size_t>(std::min<double>(size.as_number(), max_page_size));
 }
 
 Parameters parameters_of(Value question) {
     Parameters parameters;
-    const Value list = store::expect_optional(question.member("parameters"), Type::Array, "parameters");
+    const Value list = expect_optional(question.member("parameters"), Type::Array, "parameters");
     for (const Value parameter : list.elements()) {
         const Value name = expect(parameter.member("name"), Type::String, "the name of a parameter");
         parameters.push_back({std::string(name.as_string()), json::own(parameter.member("value"))});
@@ -201,20 +199,18 @@ std::string_view Collection::path_in_container(Value question) const {
         if (link == own) return {};
         if (link.starts_with(own) && link[own.size()] == '/') return without_outer_slashes(link.substr(own.size()));
     }
-    store::refuse("a script can only use its own container, {}, and the link is {}", store::quote(name_link_),
-                  store::quote(link));
+    refuse("a script can only use its own container, {}, and the link is {}", quote(name_link_), quote(link));
 }
 
 void Collection::check_container_link(Value question) const {
     const std::string_view path = path_in_container(question);
-    if (!path.empty() && path != "docs")
-        store::refuse("the link must end at the container, not at {}", store::quote(path));
+    if (!path.empty() && path != "docs") refuse("the link must end at the container, not at {}", quote(path));
 }
 
 std::string Collection::linked_id(Value question) const {
     constexpr std::string_view items = "docs/";
     const std::string_view path = path_in_container(question);
-    if (!path.starts_with(items)) store::refuse("the link must be an item's `_self`, or end in /docs/<id>");
+    if (!path.starts_with(items)) refuse("the link must be an item's `_self`, or end in /docs/<id>");
     const std::string_view name = path.substr(items.size());
 
     if (const auto number = store::item_number(context_.container.rid, name)) {

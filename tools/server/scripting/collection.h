@@ -4,10 +4,10 @@
 #include <string>
 #include <string_view>
 
-#include "json/builder.h"
-#include "scripting/channel.h"
-#include "scripting/run.h"
-#include "store/item_writer.h"
+#include "core/json/builder.h"
+#include "store/write/item_writer.h"
+#include "tools/server/scripting/channel.h"
+#include "tools/server/scripting/run.h"
 
 namespace orrery::scripting {
 

@@ -1,14 +1,14 @@
 // User-defined functions in queries.
 
-#include "scripting/functions.h"
+#include "tools/server/scripting/functions.h"
 
 #include <algorithm>
 #include <mutex>
 #include <set>
 
-#include "json/text.h"
-#include "scripting/sandbox.h"
-#include "scripting/stored_script.h"
+#include "core/json/text.h"
+#include "tools/server/scripting/sandbox.h"
+#include "tools/server/scripting/stored_script.h"
 
 namespace orrery::scripting {
 namespace {

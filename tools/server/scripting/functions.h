@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "orrery/item_store.h"
-#include "scripting/channel.h"
-#include "scripting/run.h"
+#include "tools/server/scripting/channel.h"
+#include "tools/server/scripting/run.h"
 
 namespace orrery::scripting {
 

@@ -1,4 +1,4 @@
-#include "scripting/process.h"
+#include "tools/server/scripting/process.h"
 
 #include <csignal>
 #include <filesystem>
@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "store/messages.h"
+#include "core/json/checks.h"
 
 namespace orrery::scripting {
 namespace {
@@ -22,7 +22,7 @@ const std::string& program() {
 }
 
 [[noreturn]] void fail_to_start(std::string_view cause) {
-    store::fail(Status::InternalServerError, "cannot start {}, which runs JavaScript: {}", program(), cause);
+    fail(Status::InternalServerError, "cannot start {}, which runs JavaScript: {}", program(), cause);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "scripting/channel.h"
+#include "tools/server/scripting/channel.h"
 
 namespace orrery::scripting {
 

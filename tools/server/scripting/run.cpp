@@ -1,15 +1,15 @@
 // Stored procedures and triggers.
 
-#include "scripting/run.h"
+#include "tools/server/scripting/run.h"
 
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "core/json/checks.h"
 #include "engine/transaction.h"
-#include "scripting/collection.h"
-#include "scripting/sandbox.h"
-#include "scripting/stored_script.h"
-#include "store/definition.h"
-#include "store/messages.h"
+#include "store/catalog/definition.h"
+#include "tools/server/scripting/collection.h"
+#include "tools/server/scripting/sandbox.h"
+#include "tools/server/scripting/stored_script.h"
 
 namespace orrery::scripting {
 namespace {
@@ -75,8 +75,7 @@ auto run_in_transaction(const Container& container, const PartitionKey& key, con
 std::string checked_response(const Json& response) {
     std::string text = response.as_string();
     if (text.size() > max_response_size) {
-        store::fail(Status::RequestEntityTooLarge, "the script's response has {} bytes, and the limit is 4 MB",
-                    text.size());
+        fail(Status::RequestEntityTooLarge, "the script's response has {} bytes, and the limit is 4 MB", text.size());
     }
     return text;
 }
@@ -138,7 +137,7 @@ private:
         if (operation_.kind == Kind::Delete) return run_.collection.run({.kind = Kind::Read, .id = operation_.id}).text;
 
         const Json item = parse_body(operation_.item);
-        const Value id = store::expect(json::view(item), json::Type::Object, "an item").member("id");
+        const Value id = expect(json::view(item), json::Type::Object, "an item").member("id");
         const Json existing = id.is_string() ? run_.collection.find(id.as_string()) : Json();
         if (operation_.kind == Kind::Upsert) effect_ = existing.is_defined() ? Kind::Replace : Kind::Create;
         return (effect_ == Kind::Replace ? store::with_member(item, "_self", existing["_self"]) : item).text();
@@ -163,12 +162,12 @@ private:
     Json trigger(std::string_view name, std::string_view type) const {
         Json script = run_.script(ScriptKind::Trigger, name);
         if (!boost::iequals(script["triggerType"].as_string(), type)) {
-            store::refuse("the trigger {} has the triggerType {}, and cannot be run as \"{}\"", store::quote(name),
-                          script["triggerType"].text(), type);
+            refuse("the trigger {} has the triggerType {}, and cannot be run as \"{}\"", quote(name),
+                   script["triggerType"].text(), type);
         }
         if (!is_covered_by(script["triggerOperation"].as_string())) {
-            store::refuse("the trigger {} has the triggerOperation {}, and this operation is \"{}\"",
-                          store::quote(name), script["triggerOperation"].text(), name_of(effect_));
+            refuse("the trigger {} has the triggerOperation {}, and this operation is \"{}\"", quote(name),
+                   script["triggerOperation"].text(), name_of(effect_));
         }
         return script;
     }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "orrery/container.h"
-#include "scripting/limits.h"
+#include "tools/server/scripting/limits.h"
 
 namespace orrery::scripting {
 

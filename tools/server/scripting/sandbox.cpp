@@ -1,4 +1,4 @@
-#include "scripting/sandbox.h"
+#include "tools/server/scripting/sandbox.h"
 
 #include <condition_variable>
 #include <deque>
@@ -6,7 +6,7 @@
 
 #include <sys/wait.h>
 
-#include "store/messages.h"
+#include "core/json/checks.h"
 
 namespace orrery::scripting {
 namespace {
@@ -92,7 +92,7 @@ std::string Sandbox::converse(std::string_view job, Deadline deadline, const Res
         channel.send(Message::Kind::Run, job);
         while (std::optional<Message> message = channel.receive(deadline)) {
             if (message->kind == Message::Kind::Done) return std::move(message->text);
-            if (!respond) store::refuse("this script cannot use the container");
+            if (!respond) refuse("this script cannot use the container");
             channel.send(Message::Kind::Answer, respond(Json::parse(message->text)));
         }
         fail_without_answer(deadline);
@@ -104,15 +104,15 @@ std::string Sandbox::converse(std::string_view job, Deadline deadline, const Res
 
 void Sandbox::fail_without_answer(Deadline deadline) {
     if (Deadline::clock::now() >= deadline) {
-        store::fail(Status::RequestTimeout, "the script ran for longer than its limit of {} ms", limits_.time.count());
+        fail(Status::RequestTimeout, "the script ran for longer than its limit of {} ms", limits_.time.count());
     }
     const int status = process_->stop();
     if (WIFEXITED(status) && WEXITSTATUS(status) == out_of_memory_status) {
-        store::refuse("the script needs more memory than its limit of {} MB", limits_.memory >> 20);
+        refuse("the script needs more memory than its limit of {} MB", limits_.memory >> 20);
     }
     // SpiderMonkey crashes on purpose where it cannot recover from a failed allocation.
-    store::refuse("the script ended the process that ran it, most likely for want of memory: the limit is {} MB",
-                  limits_.memory >> 20);
+    refuse("the script ended the process that ran it, most likely for want of memory: the limit is {} MB",
+           limits_.memory >> 20);
 }
 
 }  // namespace orrery::scripting

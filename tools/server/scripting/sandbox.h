@@ -9,8 +9,8 @@
 #include <string>
 
 #include "orrery/json.h"
-#include "scripting/limits.h"
-#include "scripting/process.h"
+#include "tools/server/scripting/limits.h"
+#include "tools/server/scripting/process.h"
 
 namespace orrery::scripting {
 

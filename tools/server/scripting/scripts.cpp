@@ -1,4 +1,4 @@
-#include "scripting/scripts.h"
+#include "tools/server/scripting/scripts.h"
 
 #include <algorithm>
 #include <initializer_list>
@@ -6,11 +6,11 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
-#include "scripting/sandbox.h"
-#include "scripting/stored_script.h"
-#include "store/messages.h"
-#include "store/resource_id.h"
-#include "store/system_properties.h"
+#include "core/json/checks.h"
+#include "store/format/resource_id.h"
+#include "store/format/system_properties.h"
+#include "tools/server/scripting/sandbox.h"
+#include "tools/server/scripting/stored_script.h"
 
 namespace orrery::scripting {
 namespace {
@@ -28,19 +28,19 @@ store::ResourceKind resource_kind(ScriptKind kind) {
 }
 
 Value one_of(Value definition, std::string_view member, std::initializer_list<std::string_view> choices) {
-    const Value value = store::expect(definition.member(member), Type::String, member);
+    const Value value = expect(definition.member(member), Type::String, member);
     if (std::ranges::none_of(choices, [&](auto choice) { return boost::iequals(choice, value.as_string()); })) {
-        store::refuse("{} must be one of {}, not {}", member, fmt::join(choices, ", "), json::to_brief_text(value));
+        refuse("{} must be one of {}, not {}", member, fmt::join(choices, ", "), json::to_brief_text(value));
     }
     return value;
 }
 
 /// What to store of `definition`, once it has been found sound.
 Json checked(ScriptKind kind, const Json& definition) {
-    const Value given = store::expect(json::view(definition), Type::Object, "a script's definition");
+    const Value given = expect(json::view(definition), Type::Object, "a script's definition");
     json::Builder kept;
-    kept.begin_object().add("id", store::expect(given.member("id"), Type::String, "the id of a script"));
-    kept.add("body", store::expect(given.member("body"), Type::String, "the body of a script"));
+    kept.begin_object().add("id", expect(given.member("id"), Type::String, "the id of a script"));
+    kept.add("body", expect(given.member("body"), Type::String, "the body of a script"));
     if (kind == ScriptKind::Trigger) {
         kept.add("triggerType", one_of(given, "triggerType", {"Pre", "Post"}));
         kept.add("triggerOperation", one_of(given, "triggerOperation",

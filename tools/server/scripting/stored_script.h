@@ -3,9 +3,9 @@
 #include <string>
 #include <string_view>
 
+#include "core/json/builder.h"
 #include "engine/state.h"
-#include "json/builder.h"
-#include "scripting/scripts.h"
+#include "tools/server/scripting/scripts.h"
 
 namespace orrery::scripting {
 

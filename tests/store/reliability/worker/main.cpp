@@ -8,7 +8,7 @@
 
 #include <unistd.h>
 
-#include "reliability/workload.h"
+#include "store/reliability/workload.h"
 
 int main(int argc, char* argv[]) try {
     using namespace orrery::testing;

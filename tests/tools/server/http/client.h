@@ -14,7 +14,7 @@
 #include <openssl/ssl.h>
 #include <sys/socket.h>
 
-#include "gateway/http/socket.h"
+#include "tools/server/http/socket.h"
 
 namespace orrery::testing {
 
@@ -59,7 +59,7 @@ public:
         if (tls_) {
             SSL_write(tls_.get(), bytes.data(), static_cast<int>(bytes.size()));
         } else {
-            gateway::http::PlainStream(socket_).write(bytes);
+            http::PlainStream(socket_).write(bytes);
         }
     }
 
@@ -104,7 +104,7 @@ private:
         return taken;
     }
 
-    gateway::http::Descriptor socket_;
+    http::Descriptor socket_;
     std::shared_ptr<SSL> tls_;
     std::string input_;
 };

@@ -1,4 +1,4 @@
-#include "gateway/http/server.h"
+#include "tools/server/http/server.h"
 
 #include <fstream>
 #include <future>
@@ -7,15 +7,15 @@
 
 #include <fmt/core.h>
 
-#include "http/client.h"
 #include "orrery/json.h"
 #include "support/catch.h"
 #include "support/temporary_folder.h"
+#include "tools/server/http/client.h"
 
 namespace orrery::testing {
 namespace {
 
-using namespace gateway::http;
+using namespace http;
 using namespace std::chrono_literals;
 
 const std::string get = "GET / HTTP/1.1\r\nHost: localhost\r\n\r\n";

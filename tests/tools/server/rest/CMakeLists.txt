@@ -1,1 +1,1 @@
-orrery_add_tests(gateway orrery_gateway)
+orrery_add_tests(rest core parser planner store engine http rest)

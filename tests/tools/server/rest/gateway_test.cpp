@@ -1,16 +1,16 @@
-// What needs a clock that can be moved, or requests that no SDK would send. tests/sdk covers the rest.
+// What needs a clock that can be moved, or requests that no SDK would send. tests/tools/server/sdk covers the rest.
 
-#include "gateway/gateway.h"
+#include "tools/server/rest/gateway.h"
 
 #include <random>
 
 #include <fmt/core.h>
 
-#include "gateway/master_key.h"
-#include "gateway/text.h"
 #include "support/catch.h"
+#include "tools/server/rest/master_key.h"
+#include "tools/server/rest/text.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
 
 using namespace std::chrono_literals;
@@ -160,4 +160,4 @@ TEST_CASE_METHOD(Served, "a damaged request gets the service's error, and never 
 }
 
 }  // namespace
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

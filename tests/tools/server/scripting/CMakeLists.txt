@@ -1,1 +1,1 @@
-orrery_add_tests(scripting orrery_scripting)
+orrery_add_tests(scripting core parser planner store engine scripting)

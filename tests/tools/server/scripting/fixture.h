@@ -5,9 +5,9 @@
 #include <fmt/core.h>
 
 #include "orrery/orrery.h"
-#include "scripting/run.h"
-#include "scripting/scripts.h"
 #include "support/backends.h"
+#include "tools/server/scripting/run.h"
+#include "tools/server/scripting/scripts.h"
 
 namespace orrery::testing {
 

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "scripting/fixture.h"
+#include "tools/server/scripting/fixture.h"
 
 namespace orrery::testing {
 namespace {

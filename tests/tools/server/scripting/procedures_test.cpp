@@ -1,6 +1,6 @@
 // Stored procedures, and the server-side API as they see it.
 
-#include "scripting/fixture.h"
+#include "tools/server/scripting/fixture.h"
 
 namespace orrery::testing {
 namespace {

@@ -1,5 +1,5 @@
 #include "engine/query.h"
-#include "scripting/fixture.h"
+#include "tools/server/scripting/fixture.h"
 
 namespace orrery::testing {
 namespace {

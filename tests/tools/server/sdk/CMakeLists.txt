@@ -1,5 +1,5 @@
 # Each file starts servers of its own: in memory, or on the account that ORRERY_TEST_DATA names.
-# `scripts/setup-npm tests/sdk` installs the JavaScript SDK.
+# `scripts/setup-npm tests/tools/server/sdk` installs the JavaScript SDK.
 
 file(GLOB scripts CONFIGURE_DEPENDS *_test.js *_test.py)
 foreach(script ${scripts})

@@ -1,4 +1,4 @@
-// How scripts travel over the REST API. tests/scripting covers what they can do.
+// How scripts travel over the REST API. tests/tools/server/scripting covers what they can do.
 
 import assert from "node:assert/strict";
 import { TriggerOperation, TriggerType } from "@azure/cosmos";

@@ -1,10 +1,10 @@
 // The account document, which a client reads first.
 
-#include "gateway/routes/routes.h"
+#include "core/json/checks.h"
 #include "parser/parser.h"
-#include "store/messages.h"
+#include "tools/server/rest/routes/routes.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
 
 /// The .NET SDK gives these limits to its own planner, and refuses to query without them.
@@ -37,7 +37,7 @@ std::string query_engine_configuration() {
 http::Response serve_account(const Call& call) {
     if (!call.is("GET")) return method_not_allowed(call);
     const std::string_view host = call.header("host");
-    if (host.empty()) store::refuse("the account document needs a Host header, from which it names the endpoint");
+    if (host.empty()) refuse("the account document needs a Host header, from which it names the endpoint");
 
     const std::string endpoint = fmt::format("{}://{}/", call.service.options.is_https ? "https" : "http", host);
     const Json locations = Json::array({Json::object({{"name", "Local"}, {"databaseAccountEndpoint", endpoint}})});
@@ -63,4 +63,4 @@ http::Response serve_account(const Call& call) {
     return {.body = account.text()};
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "gateway/routes/routes.h"
-#include "gateway/scope.h"
-#include "json/item_reader.h"
-#include "store/incoming_item.h"
-#include "store/messages.h"
+#include "core/json/checks.h"
+#include "core/json/item_reader.h"
 #include "store/request_charge.h"
+#include "store/write/incoming_item.h"
+#include "tools/server/rest/routes/routes.h"
+#include "tools/server/rest/scope.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
 
 using Kind = BatchOperation::Kind;
@@ -127,11 +127,10 @@ void run_alone(const Call& call, const Target& target, const Scope& scope, const
 void run_bulk(const Call& call, const Target& target, const Scope& scope, const std::vector<Json>& given,
               Outcomes& outcomes) {
     if (given.empty() || given.size() > max_bulk_operations) {
-        store::refuse("a bulk request must have 1 to {} operations, not {}", max_bulk_operations, given.size());
+        refuse("a bulk request must have 1 to {} operations, not {}", max_bulk_operations, given.size());
     }
     if (call.text().size() > json::max_item_size) {
-        store::fail(Status::RequestEntityTooLarge, "the bulk request has {} bytes, and the limit is 2 MB",
-                    call.text().size());
+        fail(Status::RequestEntityTooLarge, "the bulk request has {} bytes, and the limit is 2 MB", call.text().size());
     }
     const bool goes_on = call.flag("x-ms-cosmos-batch-continue-on-error");
     for (const Json& each : given) {
@@ -162,4 +161,4 @@ http::Response serve_batch(const Call& call, const Target& target) {
     return response;
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

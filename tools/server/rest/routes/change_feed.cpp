@@ -1,11 +1,11 @@
 // The ETag of a page is the library's continuation in quotes, and so holds for the children of a split partition.
 
-#include "gateway/routes/routes.h"
-#include "gateway/scope.h"
-#include "gateway/text.h"
-#include "store/messages.h"
+#include "core/json/checks.h"
+#include "tools/server/rest/routes/routes.h"
+#include "tools/server/rest/scope.h"
+#include "tools/server/rest/text.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
 
 using Mode = ChangeFeedOptions::Mode;
@@ -15,7 +15,7 @@ Mode read_mode(const Call& call) {
     const std::string_view mode = call.header("a-im");
     if (http::equal_ignoring_case(mode, "Incremental Feed")) return Mode::LatestVersion;
     if (http::equal_ignoring_case(mode, "Full-Fidelity Feed")) return Mode::AllVersionsAndDeletes;
-    refuse_unsupported("the change feed mode " + store::quote(mode), "A-IM is Incremental Feed or Full-Fidelity Feed");
+    refuse_unsupported("the change feed mode " + quote(mode), "A-IM is Incremental Feed or Full-Fidelity Feed");
 }
 
 void read_start(const Call& call, ChangeFeedOptions& options) {
@@ -28,7 +28,7 @@ void read_start(const Call& call, ChangeFeedOptions& options) {
         options.continuation = is_quoted ? etag.substr(1, etag.size() - 2) : etag;
     } else if (!since.empty()) {
         const auto time = parse_http_date(since);
-        if (!time) store::refuse("If-Modified-Since must be a date such as Tue, 01 Nov 1994 08:12:31 GMT");
+        if (!time) refuse("If-Modified-Since must be a date such as Tue, 01 Nov 1994 08:12:31 GMT");
         // The clock counts nanoseconds, and cannot hold the year 1 that some clients send for the beginning.
         constexpr auto latest = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::time_point::max());
         options.start = Start::Time;
@@ -55,4 +55,4 @@ http::Response serve_change_feed(const Call& call, const Target& target) {
     return response;
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

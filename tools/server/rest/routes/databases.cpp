@@ -1,12 +1,12 @@
 // Databases and their containers.
 
-#include "gateway/routes/family.h"
-#include "gateway/routes/routes.h"
-#include "store/definition.h"
-#include "store/messages.h"
-#include "store/system_properties.h"
+#include "core/json/checks.h"
+#include "store/catalog/definition.h"
+#include "store/format/system_properties.h"
+#include "tools/server/rest/routes/family.h"
+#include "tools/server/rest/routes/routes.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
 
 using store::ResourceKind;
@@ -41,7 +41,7 @@ http::Response serve_databases(const Call& call) {
     const Account& account = call.service.account;
     Family family = read_only_family(call, "Databases", {}, ResourceKind::Database);
     family.create = [&](const Json& body) {
-        const json::Value id = store::expect(json::view(body).member("id"), json::Type::String, "the id of a database");
+        const json::Value id = expect(json::view(body).member("id"), json::Type::String, "the id of a database");
         return account.create_database(id.as_string(), read_throughput(call)).properties();
     };
     family.erase = [&](std::string_view name, std::string_view if_match) {
@@ -87,8 +87,7 @@ http::Response serve_container(const Call& call, const Target& target) {
 http::Response serve_conflicts(const Call& call, const Target& target) {
     call.grant.require_container(call.is("DELETE") ? Use::Write : Use::Read);
     const auto find = [](std::string_view name) -> Json {
-        store::fail(Status::NotFound, "there is no conflict {}: with one write region, none arises",
-                    store::quote(name));
+        fail(Status::NotFound, "there is no conflict {}: with one write region, none arises", quote(name));
     };
     return serve_family(call, {.list_name = "Conflicts",
                                .parent_rid = target.known->rid_text,
@@ -99,8 +98,7 @@ http::Response serve_conflicts(const Call& call, const Target& target) {
 
 http::Response serve_encryption_keys(const Call& call) {
     const auto admit = [](const Json& body) {
-        store::expect(json::view(body).member("wrappedDataEncryptionKey"), json::Type::String,
-                      "wrappedDataEncryptionKey");
+        expect(json::view(body).member("wrappedDataEncryptionKey"), json::Type::String, "wrappedDataEncryptionKey");
         return body;
     };
     Family family = catalogued_family(call, "ClientEncryptionKeys", addressed_database(call),
@@ -109,4 +107,4 @@ http::Response serve_encryption_keys(const Call& call) {
     return serve_family(call, family);
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -1,11 +1,11 @@
-#include "gateway/routes/family.h"
+#include "tools/server/rest/routes/family.h"
 
-#include "gateway/resource_query.h"
-#include "store/messages.h"
-#include "store/resource_id.h"
-#include "store/system_properties.h"
+#include "core/json/checks.h"
+#include "store/format/resource_id.h"
+#include "store/format/system_properties.h"
+#include "tools/server/rest/resource_query.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
 
 http::Response serve_feed(const Call& call, const Family& family) {
@@ -90,4 +90,4 @@ store::Resource addressed_database(const Call& call) {
     return store::locate_resource(*call.service.latest(), {}, store::ResourceKind::Database, call.address.name(0));
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "gateway/responses.h"
+#include "tools/server/rest/responses.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 
 /// The resources of one type under one parent, as the service's JSON. An operation that is left unset is not allowed.
 struct Family {
@@ -34,4 +34,4 @@ Family catalogued_family(const Call& call, std::string_view list_name, const sto
 /// The database that the call's address lies in.
 store::Resource addressed_database(const Call& call);
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -1,11 +1,11 @@
 // Operations on one item.
 
+#include "core/json/checks.h"
 #include "engine/whole_partition.h"
-#include "gateway/routes/routes.h"
-#include "gateway/scope.h"
-#include "store/messages.h"
+#include "tools/server/rest/routes/routes.h"
+#include "tools/server/rest/scope.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
 
 using Kind = BatchOperation::Kind;
@@ -30,8 +30,7 @@ ItemResult read(const Call& call, const Target& target, const PartitionKey& key,
         call.grant.require_item(target, Use::Read, key, *other_id);
         item = target.container().read_item(*other_id, key);
     }
-    if (!item)
-        store::fail(Status::NotFound, "there is no item with the id {} under this partition key", store::quote(id));
+    if (!item) fail(Status::NotFound, "there is no item with the id {} under this partition key", quote(id));
     return std::move(*item);
 }
 
@@ -42,7 +41,7 @@ ItemResult write(const Call& call, const Target& target, const PartitionKey& key
         operation.item = call.text();
     }
     if (operation.kind == Kind::Replace && call.body()["id"] != Json(operation.id)) {
-        store::refuse("the item's id must be {}, as in the address", store::quote(operation.id));
+        refuse("the item's id must be {}, as in the address", quote(operation.id));
     }
     operation.if_match = call.header("if-match");
     if (call.has_triggers()) return scripting::write_with_triggers(target.container(), key, operation, call.triggers());
@@ -98,4 +97,4 @@ http::Response serve_partition_delete(const Call& call, const Target& target) {
     return response;
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

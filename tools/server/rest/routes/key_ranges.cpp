@@ -1,9 +1,9 @@
 // A container's physical partitions.
 
-#include "gateway/routes/routes.h"
-#include "store/resource_id.h"
+#include "store/format/resource_id.h"
+#include "tools/server/rest/routes/routes.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
 
 /// The high four bits of the last eight bytes of a key range's `_rid`.
@@ -51,4 +51,4 @@ http::Response serve_key_ranges(const Call& call, const Target& target) {
     return response;
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

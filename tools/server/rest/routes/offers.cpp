@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "gateway/routes/family.h"
-#include "gateway/routes/routes.h"
-#include "store/messages.h"
-#include "store/resource_id.h"
-#include "store/system_properties.h"
-#include "store/throughput.h"
+#include "core/json/checks.h"
+#include "store/catalog/throughput.h"
+#include "store/format/resource_id.h"
+#include "store/format/system_properties.h"
+#include "tools/server/rest/routes/family.h"
+#include "tools/server/rest/routes/routes.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
 
 using store::Resource;
@@ -40,7 +40,7 @@ Resource find_owner(const StoreSnapshot& snapshot, std::string_view id) {
     for (Resource& owner : list_owners(snapshot)) {
         if (offer_id(owner) == id) return std::move(owner);
     }
-    store::fail(Status::NotFound, "there is no offer {}", store::quote(id));
+    fail(Status::NotFound, "there is no offer {}", quote(id));
 }
 
 Json offer_of(const Resource& owner) {
@@ -63,8 +63,8 @@ Json offer_of(const Resource& owner) {
 }
 
 std::int64_t read_units(const Json& holder, std::string_view name) {
-    const json::Value units = store::expect(json::view(holder).member(name), json::Type::Number, name);
-    if (!units.to_integer()) store::refuse("{} must be a whole number, not {}", name, json::to_brief_text(units));
+    const json::Value units = expect(json::view(holder).member(name), json::Type::Number, name);
+    if (!units.to_integer()) refuse("{} must be a whole number, not {}", name, json::to_brief_text(units));
     return *units.to_integer();
 }
 
@@ -83,8 +83,7 @@ Json replace_offer(const Call& call, std::string_view id, const Json& body, std:
     const Resource owner = find_owner(*call.service.latest(), id);
     const Json current = offer_of(owner);
     for (const std::string_view name : {"id", "_rid", "resource", "offerResourceId"}) {
-        if (body[name].is_defined() && body[name] != current[name])
-            store::refuse("the {} of an offer cannot change", name);
+        if (body[name].is_defined() && body[name] != current[name]) refuse("the {} of an offer cannot change", name);
     }
     store::check_etag(if_match, current["_etag"].as_string());
 
@@ -103,7 +102,7 @@ Json replace_offer(const Call& call, std::string_view id, const Json& body, std:
 std::optional<Throughput> read_throughput(const Call& call) {
     const std::optional<std::int64_t> manual = call.integer_header("x-ms-offer-throughput");
     const Json autoscale = call.json_header("x-ms-cosmos-offer-autopilot-settings");
-    if (manual && autoscale.is_defined()) store::refuse("throughput is either manual or autoscale, and both are given");
+    if (manual && autoscale.is_defined()) refuse("throughput is either manual or autoscale, and both are given");
     if (autoscale.is_defined()) return Throughput{read_units(autoscale, "maxThroughput"), true};
     return manual ? std::optional(Throughput{*manual, false}) : std::nullopt;
 }
@@ -120,4 +119,4 @@ http::Response serve_offers(const Call& call) {
     return serve_family(call, family);
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -3,15 +3,15 @@
 
 #include <algorithm>
 
+#include "core/json/checks.h"
+#include "core/json/compare.h"
 #include "engine/query.h"
-#include "gateway/query_plan.h"
-#include "gateway/routes/routes.h"
-#include "gateway/scope.h"
-#include "json/compare.h"
-#include "planner/cautions.h"
-#include "store/messages.h"
+#include "planner/explain/cautions.h"
+#include "tools/server/rest/query_plan.h"
+#include "tools/server/rest/routes/routes.h"
+#include "tools/server/rest/scope.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
 
 constexpr std::string_view route_header = "x-orrery-route";
@@ -24,7 +24,7 @@ public:
           excludes_equal_(json::view(filter).member("exclude").is_true()),
           order_(plan.order) {
         if (values_.size() == 0) return;
-        if (values_.size() != order_.size()) store::refuse("resumeFilter must have a value for each key of ORDER BY");
+        if (values_.size() != order_.size()) refuse("resumeFilter must have a value for each key of ORDER BY");
         for (const json::Value value : values_.elements()) {
             if (value.is_object()) refuse_unsupported("resuming an ORDER BY at an array or an object");
         }
@@ -95,7 +95,7 @@ void check_breadth(const Call& call, const Target& target, const QuerySpec& quer
     }
     if (partitions > 1 &&
         http::equal_ignoring_case(call.header("x-ms-documentdb-query-enablecrosspartition"), "false")) {
-        store::refuse("Cross partition query is required but disabled: the query reads {} partitions", partitions);
+        refuse("Cross partition query is required but disabled: the query reads {} partitions", partitions);
     }
 }
 
@@ -186,4 +186,4 @@ http::Response serve_query_plan(const Call& call, const Target& target) {
     return response;
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

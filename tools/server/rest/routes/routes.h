@@ -3,9 +3,9 @@
 // What answers each address. A function that takes a Target may assume that the sender has some right to that
 // container, and checks the rest. The others are for the master key alone, unless they say otherwise.
 
-#include "gateway/responses.h"
+#include "tools/server/rest/responses.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 
 /// For any sender.
 http::Response serve_account(const Call& call);
@@ -36,4 +36,4 @@ http::Response serve_query_plan(const Call& call, const Target& target);
 /// From the headers with which a database or a container is created.
 std::optional<Throughput> read_throughput(const Call& call);
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -1,15 +1,16 @@
 // Stored procedures, triggers and user-defined functions.
 
-#include "scripting/scripts.h"
+#include "tools/server/scripting/scripts.h"
 
-#include "gateway/routes/family.h"
-#include "gateway/routes/routes.h"
-#include "gateway/scope.h"
-#include "gateway/text.h"
-#include "json/text.h"
-#include "scripting/run.h"
+#include "core/json/text.h"
+#include "core/support/bytes.h"
+#include "tools/server/rest/routes/family.h"
+#include "tools/server/rest/routes/routes.h"
+#include "tools/server/rest/scope.h"
+#include "tools/server/rest/text.h"
+#include "tools/server/scripting/run.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
 
 using scripting::ScriptKind;
@@ -19,7 +20,7 @@ constexpr std::size_t max_log_size = 4096;
 
 std::string_view start_of(std::string_view log) {
     std::size_t size = std::min(log.size(), max_log_size);
-    while (size > 0 && size < log.size() && !json::starts_character(log[size])) --size;
+    while (size > 0 && size < log.size() && !bytes::starts_character(log[size])) --size;
     return log.substr(0, size);
 }
 
@@ -62,4 +63,4 @@ http::Response serve_scripts(const Call& call, const Target& target) {
     return serve_family(call, family_of(target, "UserDefinedFunctions", ScriptKind::UserDefinedFunction));
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

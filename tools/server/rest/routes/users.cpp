@@ -1,12 +1,12 @@
 // Users and their permissions.
 
-#include "gateway/authentication.h"
-#include "gateway/routes/family.h"
-#include "gateway/routes/routes.h"
-#include "store/definition.h"
-#include "store/messages.h"
+#include "core/json/checks.h"
+#include "store/catalog/definition.h"
+#include "tools/server/rest/authentication.h"
+#include "tools/server/rest/routes/family.h"
+#include "tools/server/rest/routes/routes.h"
 
-namespace orrery::gateway {
+namespace orrery::rest {
 namespace {
 
 using store::ResourceKind;
@@ -18,7 +18,7 @@ std::chrono::seconds read_token_lifetime(const Call& call) {
     constexpr std::string_view name = "x-ms-documentdb-expiry-seconds";
     const std::int64_t seconds = call.integer_header(name).value_or(default_token_lifetime.count());
     if (seconds < 1 || seconds > max_token_lifetime.count()) {
-        store::refuse("{} must be from 1 to {}, not {}", name, max_token_lifetime.count(), seconds);
+        refuse("{} must be from 1 to {}, not {}", name, max_token_lifetime.count(), seconds);
     }
     return std::chrono::seconds(seconds);
 }
@@ -49,4 +49,4 @@ http::Response serve_permissions(const Call& call) {
     return serve_family(call, catalogued_family(call, "Permissions", user, ResourceKind::Permission, admit, present));
 }
 
-}  // namespace orrery::gateway
+}  // namespace orrery::rest

@@ -1,4 +1,4 @@
-#include "scripting/sandbox/interpreter.h"
+#include "tools/server/scripting/sandbox/interpreter.h"
 
 #include <cstdio>
 #include <cstdlib>

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "scripting/channel.h"
+#include "tools/server/scripting/channel.h"
 
 namespace orrery::scripting {
 

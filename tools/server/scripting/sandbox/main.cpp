@@ -11,8 +11,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "scripting/channel.h"
-#include "scripting/sandbox/interpreter.h"
+#include "tools/server/scripting/channel.h"
+#include "tools/server/scripting/sandbox/interpreter.h"
 
 namespace {
 

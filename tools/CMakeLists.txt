@@ -1,0 +1,6 @@
+foreach(tool advisor samples cli manual)
+  add_subdirectory(${tool})
+endforeach()
+if(ORRERY_BUILD_SERVER)
+  add_subdirectory(server)
+endif()
