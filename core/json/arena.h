@@ -10,7 +10,7 @@
 
 namespace orrery::json {
 
-/// Holds the content of computed values, and frees it all at once. For one thread.
+/// Holds the content of computed values, and frees it all at once. It is not thread-safe.
 class Arena {
 public:
     static constexpr std::size_t default_limit = std::size_t{256} << 20;
@@ -18,7 +18,7 @@ public:
     /// Holding more than `limit` bytes at a time is an Error{BadRequest}.
     explicit Arena(std::size_t limit = default_limit) : limit_(limit) {}
 
-    /// Unaligned bytes.
+    /// Returns `size` bytes with no particular alignment.
     char* allocate(std::size_t size) {
         if (blocks_.empty() || size > blocks_[top_.block].size - top_.used) [[unlikely]]
             open_block(size);
@@ -45,7 +45,7 @@ public:
     void rewind(Mark mark) { top_ = mark; }
     void clear() { top_ = {}; }
 
-    /// The bytes in use, counting blocks that were left partly filled in full.
+    /// The bytes in use. A block that was left partly filled counts in full.
     std::size_t size() const { return blocks_.empty() ? 0 : blocks_[top_.block].bytes_before + top_.used; }
 
 private:

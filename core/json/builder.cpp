@@ -14,7 +14,7 @@ namespace {
 /// Offsets have 32 bits.
 constexpr std::size_t max_encoded_size = std::size_t{1} << 31;
 
-/// Comparing names in pairs is quadratic, and quicker than hashing them up to about here.
+/// Comparing names in pairs is quadratic, but quicker than a hash table up to about this many members.
 constexpr std::size_t max_members_compared_in_pairs = 64;
 
 [[noreturn, gnu::noinline]] void refuse_size() {

@@ -18,7 +18,7 @@ public:
     Builder& begin_object() { return begin(Tag::Object); }
     /// Begins an object that already has the members of `object`.
     Builder& extend(Value object);
-    /// Closes the innermost array or object. Of two members with one name, the later value takes the earlier place.
+    /// Closes the innermost array or object. A repeated name keeps its first position and its last value.
     Builder& end();
 
     /// Names the member whose value comes next.
@@ -49,8 +49,8 @@ private:
 
     support::OutputBuffer out_;
     std::vector<OpenContainer> open_;
-    std::vector<std::uint32_t> ends_;  ///< Of the finished entries of every open container.
-    std::vector<char> prints_;         ///< Of the members of every open object.
+    std::vector<std::uint32_t> ends_;  ///< The end offset of each finished entry of the open containers.
+    std::vector<char> prints_;         ///< The name fingerprint of each member of the open objects.
 };
 
 }  // namespace orrery::json

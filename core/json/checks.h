@@ -21,7 +21,7 @@ template <typename... Arguments>
     fail(Status::BadRequest, format, std::forward<Arguments>(arguments)...);
 }
 
-/// A user's text for a message: quoted, escaped, and cut if it is long.
+/// Prepares a user's text for a message: quotes it, escapes it, and shortens it if it is long.
 inline std::string quote(std::string_view text) {
     return json::is_utf8(text) ? json::to_brief_text(json::Value::string(text)) : "(text that is not UTF-8)";
 }
@@ -35,7 +35,7 @@ inline json::Value expect(json::Value value, json::Type type, std::string_view w
     return value;
 }
 
-/// The same for a value that may be missing or null, which gives undefined.
+/// Like `expect`, but returns undefined for a value that is missing or null.
 inline json::Value expect_optional(json::Value value, json::Type type, std::string_view what) {
     return !value.is_defined() || value.is_null() ? json::Value() : expect(value, type, what);
 }

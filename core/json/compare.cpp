@@ -9,7 +9,8 @@
 namespace orrery::json {
 namespace {
 
-/// Separates the entries of a container in a sort key, and sorts after the end of a shorter container.
+/// In a sort key, this byte comes before each entry of a container. It is greater than the byte that ends a container,
+/// so a container sorts after its prefixes.
 constexpr char more_entries = 1;
 constexpr char no_more_entries = 0;
 

@@ -13,7 +13,7 @@ using Outcome = ExtentScanner::Outcome;
 /// Bounds the memory for skipping a value that is too deep.
 constexpr std::size_t max_followed_depth = std::size_t{1} << 22;
 
-/// The first quote, backslash or line break from `at` on, sought eight bytes at a time.
+/// Finds the first quote, backslash or line break from `at` on. It tests eight bytes at a time.
 std::size_t find_string_stop(std::string_view text, std::size_t at) {
     constexpr std::uint64_t ones = 0x0101010101010101;
     for (; at + sizeof ones <= text.size(); at += sizeof ones) {

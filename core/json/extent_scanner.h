@@ -7,8 +7,8 @@
 
 namespace orrery::json {
 
-/// Finds where an object, an array or a string ends, in text that arrives piece by piece. It checks just enough of the
-/// grammar to notice a lost quote or bracket before it runs on through the items that follow.
+/// Finds where an object, an array or a string ends, in text that arrives in chunks. It checks just enough of the
+/// grammar to notice a missing quote or bracket, which would otherwise make it swallow the items that follow.
 class ExtentScanner {
 public:
     enum class Outcome : std::uint8_t {
@@ -20,11 +20,11 @@ public:
         MisplacedBracket,
     };
 
-    /// What the names of an outermost object say about whether it is an item or a response of the service.
+    /// What the member names of the outermost object reveal. They tell an item from a saved response of the service.
     struct Outline {
         bool has_id = false;
         bool has_response_member = false;  ///< `_rid` or `_count`.
-        bool has_user_member = false;      ///< One that is not `Documents` and does not start with `_`.
+        bool has_user_member = false;      ///< A name other than `Documents` that does not start with `_`.
         std::size_t documents_start = 0;   ///< Just past the `[` of `Documents`; 0 if there is none.
     };
 
@@ -33,9 +33,9 @@ public:
     /// Prepares for the rest of an object, after the value of one of its members.
     void start_inside_object();
 
-    /// Goes on through `text`, which begins as it did in the last call.
+    /// Continues scanning. `text` must be the text of the last call, with any new input appended.
     Outcome scan(std::string_view text);
-    /// Lets the next text begin where scanning stopped.
+    /// Tells the scanner that the text of the next call begins where scanning stopped.
     void forget_scanned_text();
 
     std::size_t scanned() const { return state_.at; }
@@ -61,7 +61,7 @@ private:
         Outline outline{};
     };
     State state_;
-    std::string closers_;  ///< Of the open containers, innermost last.
+    std::string closers_;  ///< The closing brackets of the open containers, innermost last.
 };
 
 }  // namespace orrery::json

@@ -9,28 +9,28 @@
 
 namespace orrery::json {
 
-/// The part of a stream that has been read but not yet dealt with, and where in the stream it starts.
+/// A buffer over a stream. It holds the bytes that have been read but not yet consumed, and tracks their position.
 class InputWindow {
 public:
     explicit InputWindow(std::istream& input) : input_(input) {}
 
-    /// Valid until more is read.
+    /// The unconsumed bytes. The view is valid until more is read.
     std::string_view text() const { return {buffer_.data() + begin_, end_ - begin_}; }
-    /// Lengthens the text; false at the end of the stream. Throws Error{BadRequest} if the stream fails.
+    /// Reads another chunk, or returns false at the end of the stream. Throws Error{BadRequest} if the stream fails.
     bool read_more();
-    /// The first `size` bytes, or all that there are.
+    /// Returns the next `size` bytes without consuming them, or fewer at the end of the stream.
     std::string_view peek(std::size_t size);
 
-    /// Drops the first `size` bytes, among which are `line_breaks`.
+    /// Consumes `size` bytes, of which `line_breaks` are line breaks.
     void advance(std::size_t size, std::uint64_t line_breaks = 0);
-    /// Drops white space and byte-order marks, and returns the byte after them.
+    /// Consumes white space and byte-order marks, and returns the byte after them.
     std::optional<char> skip_blanks();
-    /// Drops everything before the next line break.
+    /// Consumes everything before the next line break.
     void skip_line();
 
     std::uint64_t offset() const { return offset_; }
     std::uint64_t line() const { return line_; }
-    /// How many blanks stand before the text on its line; empty if anything else does.
+    /// The indentation of the current position. It is empty if anything but blanks precedes it on its line.
     std::optional<std::size_t> indent() const { return indent_; }
 
 private:

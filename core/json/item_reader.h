@@ -40,14 +40,14 @@ public:
     /// False once an Error has left no safe place to go on from, so that the rest of the input stays unread.
     bool can_resume() const;
 
-    /// Adds the value of an item that `next` found to `out`, or throws an Error like those of `next`. Unlike the rest
-    /// of the reader, this and `error_at` may be called from any thread.
+    /// Parses an item that `next` found into `out`, or throws an Error like those of `next`. Unlike the rest of the
+    /// reader, this and `error_at` may be called from any thread.
     void parse(const ItemText& item, Builder& out) const;
 
-    /// `cause` with "name:line: " before its message.
+    /// Returns `cause` with "name:line: " before its message.
     Error error_at(std::uint64_t line, const Error& cause) const;
 
-    /// How much of the input has been dealt with.
+    /// The number of input bytes consumed so far.
     std::uint64_t bytes_read() const;
 
 private:

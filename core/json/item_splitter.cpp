@@ -32,7 +32,7 @@ bool is_table(std::string_view start) {
            (second_row == npos || (start[second_row] != '{' && start[second_row] != '['));
 }
 
-/// What input that begins with `start` is, if it is plainly not JSON in UTF-8.
+/// Names the format of input that begins with `start`, if it is plainly not JSON in UTF-8.
 std::optional<OtherFormat> recognise(std::string_view start) {
     if (start.starts_with("\x1F\x8B")) return {{"compressed with gzip", "decompress it first, as with zcat"}};
     if (start.starts_with("PK\3\4")) return {{"a zip archive or a spreadsheet", "unpack it or save it as JSON"}};
@@ -54,7 +54,7 @@ std::string not_an_object(Type type) {
     return fmt::format("an item must be a JSON object, but this is of type {}", type_name(type));
 }
 
-/// Fails with no way to go on.
+/// Throws an error after which reading cannot resume.
 [[noreturn]] void give_up(std::string cause, std::string hint = {}) {
     throw Error(Status::BadRequest, std::move(cause), {.hint = std::move(hint)});
 }
@@ -102,7 +102,7 @@ void ItemSplitter::catch_up() {
 
 /// Passes over an item that is too large or too deep, without keeping it.
 void ItemSplitter::skip_by_brackets() {
-    // One that began as a line of its own may have been cut short, so its brackets are trusted only on that line.
+    // An item on a line of its own may have been truncated, so its brackets are trusted only on that line.
     const bool is_line = indent_ && scanner_.line_breaks() == 0;
     Outcome outcome = Outcome::Unfinished;
     for (bool has_more = true; has_more;) {
@@ -132,7 +132,7 @@ void ItemSplitter::skip_by_layout() {
     pending_ = Pending::Stop;
 }
 
-/// Takes a bracket or a comma of an array of items; false if `byte` is none.
+/// Consumes a bracket or a comma of an array of items. Returns false if `byte` is neither.
 bool ItemSplitter::take_punctuation(char byte) {
     if (!in_array()) {
         if (byte != '[') return false;
@@ -160,7 +160,7 @@ bool ItemSplitter::take_punctuation(char byte) {
     return true;
 }
 
-/// False if what starts here is a response, whose items come next.
+/// Consumes the item that starts here. Returns false if it is a saved response instead, whose items come next.
 bool ItemSplitter::take_item(char first, ItemText& item) {
     if (first != '{' && first != '[' && first != '"') refuse_word();
     scanner_.start();
@@ -227,7 +227,7 @@ void ItemSplitter::refuse_unfinished(Outcome outcome) {
     refuse(indent_ ? Pending::SkipByLayout : Pending::Stop, "invalid JSON: the input ends before the item does");
 }
 
-/// A brace too many makes the start of an item look whole. What comes after it on its line gives that away.
+/// A surplus closing brace makes the first part of an item look complete. The rest of its line reveals the mistake.
 void ItemSplitter::check_what_follows(std::size_t size) {
     const std::string_view rest = without_byte_order_mark(window_.peek(size + glance).substr(size));
     const std::size_t at = rest.find_first_not_of(" \t\r");

@@ -11,11 +11,11 @@
 
 namespace orrery::json {
 
-/// The work of ItemReader, whose contract it has, except that its errors do not say where they are.
+/// Splits a stream into items for ItemReader. It has the same contract, except that its errors carry no position.
 ///
-/// Brackets and quotes say where an item ends. When they do not add up, the layout does: the next item starts on the
-/// next line that is not indented further than the bad one. Where that could mistake a nested object for an item, or
-/// pass over one, reading stops.
+/// Brackets and quotes show where an item ends. If they are unbalanced, the splitter recovers by indentation: the next
+/// item starts on the next line that is not indented further than the bad one. If that could mistake a nested object
+/// for an item, or skip an item, reading stops.
 class ItemSplitter {
 public:
     explicit ItemSplitter(std::istream& input) : window_(input) {}
@@ -28,7 +28,7 @@ public:
     std::uint64_t bytes_read() const { return window_.offset(); }
 
 private:
-    /// What the next call must do first. Skipping waits until then, so that a refusal is quick.
+    /// What the next call must do first. A bad item is skipped only then, so that its error is reported at once.
     enum class Pending : std::uint8_t { CheckFormat, Nothing, SkipByBrackets, SkipByLayout, Stop };
     /// What came last in the innermost array of items.
     enum class After : std::uint8_t { Opening, Item, Comma, Fault };
@@ -60,7 +60,7 @@ private:
     bool can_resume_ = true;
     bool last_item_was_one_line_ = false;
     std::uint64_t line_ = 1;
-    std::optional<std::size_t> indent_;  ///< Of the current item, if it starts its line.
+    std::optional<std::size_t> indent_;  ///< The indentation of the current item, if it starts its line.
 };
 
 }  // namespace orrery::json

@@ -66,7 +66,7 @@ simdjson::error_code read(dom::parser& parser, std::string_view text, dom::eleme
     return error;
 }
 
-/// The containers on the longest way into `value`, itself included.
+/// The nesting depth of `value`, counting the value itself if it is a container.
 std::size_t count_levels(Value value) {
     std::size_t below = 0;
     for (const Value element : value.elements()) below = std::max(below, count_levels(element));
@@ -74,7 +74,8 @@ std::size_t count_levels(Value value) {
     return value.is_container() ? below + 1 : 0;
 }
 
-/// For text that is at the limit of nesting or past it, which simdjson cannot tell apart if a container is empty.
+/// Parses text that is at or past the nesting limit. simdjson does not count an empty container as a level, so the
+/// depth is checked again after parsing.
 simdjson::error_code parse_deep_text(std::string_view text, Builder& out) {
     dom::parser parser = make_parser(max_nesting + 1);
     dom::element root;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Quantities as people read them. They are here because every other layer stands on this one.
+// Formats counts and sizes for messages.
 
 #include <cstdint>
 #include <string>

@@ -1,6 +1,6 @@
 #pragma once
 
-// JSON text in and out.
+// Parses and writes JSON text.
 
 #include <optional>
 #include <string>
@@ -17,7 +17,7 @@ inline constexpr std::size_t max_nesting = 128;
 /// Adds the value written in `text` to `out`. Throws Error{BadRequest} naming the cause, and leaves `out` as it was.
 void parse(std::string_view text, Builder& out);
 
-/// The same, with false in place of the error.
+/// Like `parse`, but returns false instead of throwing.
 bool try_parse(std::string_view text, Builder& out);
 
 /// Appends compact JSON text. Undefined, NaN and the infinities are written as a query would spell them.

@@ -12,8 +12,8 @@ namespace {
 /// Computed values may nest a parameter or an item inside the literals of a query.
 constexpr std::size_t max_encoded_nesting = 8 * max_nesting;
 
-/// The first index from `index` on at which `print` is, or `count` or more. It reads four prints at a time: the
-/// table that follows them is never shorter than that.
+/// Returns the first index from `index` on that holds the fingerprint `print`, or at least `count` if none does. It
+/// reads four bytes at a time, which is safe because the offset table follows the fingerprints.
 std::size_t find_print(const char* prints, std::size_t index, std::size_t count, char print) {
     constexpr std::uint32_t ones = 0x01010101;
     for (; index < count; index += sizeof ones) {

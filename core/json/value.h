@@ -41,7 +41,7 @@ constexpr char fingerprint(std::string_view name) {
     return static_cast<char>(hash * 0x9E3779B1U >> 24);
 }
 
-/// A property name made ready for many look-ups.
+/// A property name with its fingerprint computed once, for repeated look-ups.
 struct PropertyName {
     explicit PropertyName(std::string name) : text(std::move(name)), print(fingerprint(text)) {}
     bool operator==(const PropertyName&) const = default;
@@ -69,7 +69,7 @@ public:
     static Value borrow(Tag tag, std::string_view payload) {
         return Value(tag, std::bit_cast<std::uintptr_t>(payload.data()), static_cast<std::uint32_t>(payload.size()));
     }
-    /// Trusts `encoded`: check bytes from outside with `is_well_formed` first. No bytes are undefined.
+    /// Does not validate `encoded`: check bytes from outside with `is_well_formed` first. Empty input is undefined.
     static Value decode(std::string_view encoded);
 
     Tag tag() const { return tag_; }
@@ -105,14 +105,14 @@ public:
 
     /// The number of elements or members; 0 for anything else.
     std::size_t size() const { return is_container() ? table_entry(0) : 0; }
-    /// Each is undefined unless this is a container of the right type that holds the entry.
+    /// Each returns undefined unless this is a container of the right type that holds the entry.
     Value element(std::size_t index) const;
     Value member(std::string_view name) const { return find(name, fingerprint(name)); }
     Value member(const PropertyName& name) const { return find(name.text, name.print); }
     Value at_path(std::span<const PropertyName> path) const;
     /// `index` must be below the `size()` of this object.
     Member member_at(std::size_t index) const;
-    /// For range-based loops. Empty unless this is an array, or an object.
+    /// Ranges for loops. `elements` is empty unless this is an array, and `members` unless it is an object.
     Entries<Value> elements() const;
     Entries<Member> members() const;
 

@@ -16,13 +16,14 @@ bool needs_escape(unsigned char byte) {
     return byte < 0x20 || byte == '"' || byte == '\\';
 }
 
-/// `needs_escape` for eight bytes at once: zero if none does. Flipping one bit puts the quote next to the controls.
+/// Applies `needs_escape` to eight bytes at once, and returns zero if none needs one. Flipping one bit moves the quote
+/// next to the control characters, so that one range test finds both.
 std::uint64_t escapes_in(std::uint64_t word) {
     constexpr std::uint64_t ones = 0x0101010101010101;
     return (((word ^ ones * 2) - ones * 0x21) | ((word ^ ones * '\\') - ones)) & ~word & ones << 7;
 }
 
-/// Copies `text`, and says whether that was right: whether no byte of it needs an escape.
+/// Copies `text` unchanged. Returns false if a byte of it needs an escape, in which case the copy is of no use.
 bool copy_plain(std::string_view text, char* out) {
     const auto move = [&]<typename Word>(std::size_t at, Word word) -> std::uint64_t {
         bytes::store(out + at, word = bytes::load<Word>(&text[at]));
@@ -61,7 +62,8 @@ char* write_double(double number, char* out) {
     char* const end = out + max_number_size;
     if (number < 0) *out++ = '-';
     number = std::abs(number);
-    // Most numbers have few decimals. Fifteen digits or fewer that read back are the shortest, but for trailing zeros.
+    // This is a fast path for numbers with few decimals. If fifteen digits or fewer read back as the number, they are
+    // its shortest form once trailing zeros are removed.
     constexpr std::int64_t scale = 10'000;
     if (number < 1e11) {
         if (const auto scaled = static_cast<std::int64_t>((number * 2 * scale + 1)) / 2;
@@ -79,7 +81,7 @@ char* write_double(double number, char* out) {
     return std::to_chars(out, end, number, plain ? std::chars_format::fixed : std::chars_format::scientific).ptr;
 }
 
-/// Each function takes the place to write at and returns the next, which keeps that in a register.
+/// Each function takes the output position and returns the new one, so that the position stays in a register.
 class TextWriter {
 public:
     /// The text is borrowed until the next call.
