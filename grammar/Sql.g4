@@ -1,8 +1,9 @@
 // The query language of Azure Cosmos DB for NoSQL.
 //
-// The next token settles every choice but one (`source` needs two), so parsing is linear and needs no warm cache.
-// To keep it so, a run of infix operators is a flat list here, and the table in parser/operators.h groups it.
-// Every part that matters has a label, because the parser is run without building lists of children.
+// One token of lookahead decides every choice, except in `source`, which needs two. So parsing takes linear time and
+// needs no warm cache. To keep it so, a run of infix operators is a flat list here, which parser/tree_builder.cpp
+// groups by precedence. Every part that matters has a label, because the parser runs without building lists of
+// children.
 grammar Sql;
 
 @lexer::members {

@@ -5,13 +5,13 @@
 namespace orrery::parser {
 namespace {
 
-/// What stands directly inside a pair of brackets.
+/// Summarises the tokens directly inside one pair of brackets.
 struct Group {
     std::size_t opening = 0;
     bool has_and = false;
     bool has_or = false;
-    bool awaits_and = false;     ///< A BETWEEN has not had its AND.
-    bool needs_closing = false;  ///< It holds something that would reach past the closing bracket.
+    bool awaits_and = false;     ///< A BETWEEN is still waiting for its AND.
+    bool needs_closing = false;  ///< Without the closing bracket, something inside would swallow what follows.
 
     void note(std::string_view token) {
         if (same_word(token, "AND")) {

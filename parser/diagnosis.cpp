@@ -21,7 +21,7 @@ bool is_one_of(std::string_view token, Words words) {
     return std::ranges::any_of(words, [&](std::string_view word) { return same_word(word, token); });
 }
 
-/// The offending token among its neighbours.
+/// The offending token and the tokens around it.
 class Site {
 public:
     Site(std::span<const std::string_view> tokens, std::size_t position) : tokens_(tokens), position_(position) {}
@@ -131,7 +131,7 @@ std::string hint_for(const Site& site) {
     return placement_hint(site);
 }
 
-/// A token as a message can show it: short, and without control characters.
+/// Quotes a token for a message. It shortens a long one, and escapes control characters.
 std::string quoted(std::string_view token) {
     constexpr std::size_t longest = 40;
     std::string shown;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Syntax errors in words, with hints for the habits that people bring from other languages.
+// Words syntax errors, with hints for the habits that people bring from other query languages.
 
 #include <cstddef>
 #include <span>
@@ -12,11 +12,11 @@ namespace orrery::parser {
 
 enum class Fault { UnexpectedToken, EarlyEnd, IllegalCharacter, UnclosedString };
 
-/// The error for a query that stops making sense at `tokens[position]`.
-/// `tokens` are views into `sql`, the last of them an empty one that stands for the end.
+/// The error for a query whose first bad token is `tokens[position]`. The tokens are views into `sql`, and the last is
+/// an empty one that marks the end.
 Error syntax_error(std::string_view sql, std::span<const std::string_view> tokens, std::size_t position, Fault fault);
 
-/// The error for passing `max_nesting` at `span`.
+/// The error for exceeding `max_nesting` at `span`.
 Error nesting_error(std::string_view sql, SourceSpan span);
 
 }  // namespace orrery::parser

@@ -13,7 +13,7 @@ using syntax::LogicalOperator;
 using syntax::SubqueryKind;
 using syntax::UnaryOperator;
 
-/// Of two spellings, the first is printed.
+/// If an operator has two spellings, the printer uses the first.
 constexpr Infix infixes[] = {
     {"??", Coalesce, Precedence::Coalesce},
     {"OR", LogicalOperator::Or, Precedence::Or},

@@ -10,7 +10,7 @@
 
 namespace orrery::parser {
 
-/// Loosest first. Infix operators of one level group to the left.
+/// The levels are listed from the loosest to the tightest. Infix operators are left-associative.
 enum class Precedence {
     Conditional,
     Coalesce,

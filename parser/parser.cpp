@@ -19,8 +19,9 @@ using antlr4::Token;
 using grammar::SqlLexer;
 using grammar::SqlParser;
 
-/// The text as the lexer sees it. Only strings and comments may hold more than ASCII, so each other byte becomes one
-/// stand-in character. ANTLR's character positions are then byte offsets, and its cache, which is for ASCII, applies.
+/// Returns the text for the lexer, with every non-ASCII byte replaced by one placeholder character. Only strings and
+/// comments may hold such bytes, so the tokens are the same. ANTLR's character positions then equal byte offsets, and
+/// its DFA cache, which covers only ASCII, always applies.
 std::string ascii_outline(std::string_view sql) {
     const std::string_view body = json::without_byte_order_mark(sql);
     std::string outline = std::string(sql.size() - body.size(), ' ').append(body);
@@ -28,7 +29,7 @@ std::string ascii_outline(std::string_view sql) {
     return outline;
 }
 
-/// The text of each token. That of the end is empty, and lies just after the last real one.
+/// Returns the text of each token. The end-of-input token gets an empty view just after the last real token.
 std::vector<std::string_view> texts_of(const std::vector<Token*>& tokens, std::string_view sql) {
     std::vector<std::string_view> texts;
     texts.reserve(tokens.size());
@@ -91,7 +92,8 @@ public:
 
 private:
     std::string_view sql_;
-    std::vector<const antlr4::ParserRuleContext*> open_;  ///< A rule gets its `stop` token when it ends.
+    /// The rules entered. One that has ended has a `stop` token.
+    std::vector<const antlr4::ParserRuleContext*> open_;
 };
 
 void check_text(std::string_view sql) {

@@ -9,13 +9,12 @@ namespace orrery::parser {
 
 inline constexpr std::size_t max_query_bytes = std::size_t{512} * 1024;
 
-/// Bounds both the nesting of the text and the height of its tree, so later stages may recurse. Each query, operator,
-/// call and path step is a level. A chain of ANDs or of ORs is one, even if written `((a OR b) OR c)`.
+/// Limits both the nesting of the text and the height of its tree, so later stages may recurse safely. Each query,
+/// operator, call and path step is a level. A chain of ANDs or of ORs is one level, even if written `((a OR b) OR c)`.
 inline constexpr std::size_t max_nesting = 200;
 
-/// The tree of one query. Its spans are byte offsets into `sql`, to which it keeps no reference.
-/// Throws Error{BadRequest} for a syntax error, for text that is not UTF-8, and past either limit above.
-/// Safe to call from several threads.
+/// Parses one query. The spans in the tree are byte offsets into `sql`, to which it keeps no reference. Throws
+/// Error{BadRequest} for a syntax error, for text that is not UTF-8, and past either limit above. It is thread-safe.
 syntax::QueryPtr parse(std::string_view sql);
 
 }  // namespace orrery::parser

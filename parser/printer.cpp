@@ -46,7 +46,7 @@ public:
     }
 
 private:
-    /// An expression in a place where nothing looser than `loosest` can stand without parentheses.
+    /// An operand, which is put in parentheses if it binds more loosely than `loosest`.
     struct Operand {
         const ExpressionPtr& expression;
         Precedence loosest;
@@ -84,7 +84,8 @@ private:
     void put(const Parameter& node) { put(node.name); }
     void put(const Name& node) { put(node.text); }
 
-    /// A `.` would be read as part of a number, and any step would cut `@a-b` at its hyphen.
+    /// Writes the expression before a `.` or `[`. A number needs parentheses, or the `.` would be read as a part of it.
+    /// So does `@a-b`, which the lexer reads as a subtraction when a path step follows.
     void put_base(const ExpressionPtr& base) {
         const auto* parameter = base->as<Parameter>();
         const bool hyphenated = parameter && parameter->name.find('-') != std::string::npos;
@@ -118,7 +119,7 @@ private:
     }
     void put(const Binary& node) {
         const Infix& op = infix(node.op);
-        // Grammars differ on how `||` ranks against these operators, so the text does not leave it to them.
+        // Grammars differ on the precedence of `||` against these operators, so parentheses make it explicit.
         const bool is_disputed = op.precedence > Precedence::Predicate && op.precedence < Precedence::Concatenate;
         const auto operand = [&](const ExpressionPtr& side, Precedence loosest) {
             const bool is_joined = precedence_of(*side) == Precedence::Concatenate;

@@ -172,7 +172,7 @@ struct Select {
     bool distinct = false;
     ExpressionPtr top;              ///< A Literal or a Parameter; null without TOP.
     std::vector<SelectItem> items;  ///< None for `*`, one for VALUE.
-    SourceSpan span;                ///< Of the `*`, or of the items.
+    SourceSpan span;                ///< The span of the `*`, or of the items.
 };
 
 /// What follows FROM or JOIN.

@@ -40,7 +40,7 @@ struct ChildVisitor {
     }
 };
 
-/// Equality of each part of a tree. They are members so that each can call any other.
+/// Compares each kind of node. The overloads are members, so that they can call each other in any order.
 struct Comparison {
     template <typename Part>
     static bool same(const std::shared_ptr<const Part>& a, const std::shared_ptr<const Part>& b) {
@@ -55,7 +55,7 @@ struct Comparison {
         return std::ranges::equal(a, b, [](const Part& x, const Part& y) { return same(x, y); });
     }
 
-    /// Stricter than `=`, to which 0 is -0 and large neighbouring integers are one number.
+    /// This is stricter than `=`, under which 0 equals -0 and large adjacent integers are equal.
     static bool same(const Literal& a, const Literal& b) {
         const json::Value x = json::view(a.value);
         const json::Value y = json::view(b.value);

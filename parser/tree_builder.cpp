@@ -26,7 +26,8 @@ SourceSpan span_of(const antlr4::ParserRuleContext* rule) {
     return span_of(rule, rule);
 }
 
-/// Every node made here knows its height, so that a tree too tall to walk, or even to destroy, never comes to exist.
+/// A node that records its height. The builder uses it to refuse a tree that is too tall to walk or destroy
+/// recursively.
 struct MeasuredExpression : Expression {
     std::size_t height;
 };
@@ -120,7 +121,8 @@ private:
         return group(run, position, Precedence::Conditional);
     }
 
-    /// Takes operands from `position` on, until an operator looser than `loosest`. Leaves `position` at the last one.
+    /// Precedence climbing: consumes operands from `position` on, up to an operator looser than `loosest`. Leaves
+    /// `position` at the last operand consumed.
     template <typename Run>
     ExpressionPtr group(const Run* run, std::size_t& position, Precedence loosest) {
         const auto next_operator = [&] {

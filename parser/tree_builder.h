@@ -1,6 +1,6 @@
 #pragma once
 
-// Private to this layer, since it shows ANTLR's types.
+// This header is private to the parser, because it exposes ANTLR's types.
 
 #include <string_view>
 

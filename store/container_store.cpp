@@ -15,10 +15,10 @@
 namespace orrery::store {
 namespace {
 
-/// More than a batch can write, so that purging keeps up with any rate of writes.
+/// This is more than a transactional batch can write, so purging keeps up with any rate of writes.
 constexpr std::size_t purged_by_a_write = 256;
 constexpr std::size_t purged_at_a_time = 10'000;
-/// Other writers of these items' partitions wait for all of them.
+/// This limits the items in one transaction across partitions, which blocks all other writers of those partitions.
 constexpr std::size_t written_across_partitions = 64;
 
 }  // namespace
@@ -64,7 +64,8 @@ void ContainerStore::write_across(std::span<const std::string> partition_prefixe
     split_after_write(transact_across(partition_prefixes, body));
 }
 
-// On a sharded store the search asks every shard. Time to live is in seconds, so once a second is enough.
+// On a sharded backend, the search for expired items asks every shard. Time to live is counted in seconds, so after a
+// search that finds nothing, there is no need for another within the same second.
 void ContainerStore::purge_before_write() const {
     if (store_.has_global_transactions()) {
         purge_some(purged_by_a_write);
@@ -78,7 +79,7 @@ void ContainerStore::split_after_write(std::span<const partition::PartitionId> o
     try {
         split_overgrown(*this, overgrown);
     } catch (const Error&) {
-        // The write is durable and must be acknowledged. The next one to the partition tries the split again.
+        // The write is durable, so it must be acknowledged. The next write to the partition retries the split.
     }
 }
 
@@ -111,7 +112,7 @@ std::vector<partition::PartitionId> ContainerStore::transact(std::string_view pa
     return std::move(aftermath.overgrown_partitions);
 }
 
-// Each logical partition has a writer of its own, so that no entry speaks for rows of two.
+// Each logical partition gets its own writer, so that no entry of the change log covers rows of two partitions.
 std::vector<partition::PartitionId> ContainerStore::transact_across(std::span<const std::string> partition_prefixes,
                                                                     const WideBody& body) const {
     std::set<partition::PartitionId> overgrown;

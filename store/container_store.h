@@ -24,16 +24,17 @@ class Upkeep;
 
 Seconds to_seconds(std::chrono::system_clock::time_point time);
 
-/// The way to one container in a store, which must outlive it. Safe to share between threads.
+/// Gives access to one container: caches its description, and runs write transactions on it. The backend must outlive
+/// it. It is safe to share between threads.
 class ContainerStore {
 public:
     using Description = std::shared_ptr<const ContainerDescription>;
     using WriteBody = std::function<void(ItemWriter&)>;
-    /// Gives the writer for the logical partition that a key lies in. Partitions must be asked for in ascending order.
+    /// Returns the writer for the logical partition that holds a key. Partitions must be asked for in ascending order.
     using WriterFor = std::function<ItemWriter&(std::string_view key)>;
     using WideBody = std::function<void(const WriterFor&)>;
 
-    /// `upkeep`, if there is one, hears of the tiles that writes override.
+    /// `upkeep` may be null. Otherwise it is told, after each commit, which tiles have new overrides.
     ContainerStore(ItemStore& store, Clock clock, ContainerNumber number, std::string id,
                    tiles::Upkeep* upkeep = nullptr);
 
@@ -41,26 +42,29 @@ public:
     const std::string& id() const { return id_; }
     Seconds now() const { return to_seconds(clock_()); }
 
-    /// The container as `snapshot` sees it, for one small read at most. Throws Error{NotFound} once it is dropped.
+    /// Returns the description that `snapshot` sees. While the cached one is current, this costs one small read at
+    /// most. Throws Error{NotFound} if the container has been dropped.
     Description describe(const StoreSnapshot& snapshot) const;
     Description describe() const { return describe(*store_.latest()); }
 
-    /// Runs `body` in one transaction on the logical partition with this partition prefix. With global transactions
-    /// the prefix may be empty, for the whole container; without, `body` may run more than once. Purges a little
-    /// beforehand, and afterwards splits the physical partitions that have outgrown their limit.
+    /// Runs `body` in one transaction on the logical partition with this partition prefix. With global transactions the
+    /// prefix may be empty, which stands for the whole container. Without them, `body` may run more than once.
+    ///
+    /// A few expired items are purged first. Afterwards, physical partitions that have outgrown their limit are split.
     void write(std::string_view partition_prefix, const WriteBody& body) const;
 
-    /// `write` on several logical partitions at once, for a store without global transactions. The prefixes ascend.
+    /// Like `write`, but on several logical partitions at once, for a backend without global transactions. The prefixes
+    /// must be in ascending order.
     void write_across(std::span<const std::string> partition_prefixes, const WideBody& body) const;
 
     /// Erases every expired item, and the history that is past its retention. Returns the number of items.
     std::uint64_t purge() const;
 
-    /// Brings the expiry of every item in line with the container's time to live, a few items at a time.
+    /// Recomputes the expiry of every item from the container's time to live, in many short transactions.
     void renew_expiries() const;
 
 private:
-    /// `write` without purging and splitting. Returns the physical partitions that may have outgrown their limit.
+    /// Like `write`, without purging or splitting. Returns the physical partitions that may have outgrown their limit.
     std::vector<partition::PartitionId> transact(std::string_view partition_prefix, const WriteBody& body) const;
     std::vector<partition::PartitionId> transact_across(std::span<const std::string> partition_prefixes,
                                                         const WideBody& body) const;
@@ -73,7 +77,7 @@ private:
         bool found_any;
     };
     Purged purge_some(std::size_t limit) const;
-    /// Counts the keys for which `step` is true, in as few transactions as the store allows.
+    /// Calls `step` for each key, in as few transactions as the backend allows. Returns how often it returned true.
     std::uint64_t write_each(std::vector<std::string> keys,
                              const std::function<bool(ItemWriter&, std::string_view key)>& step) const;
 
@@ -87,7 +91,7 @@ private:
 
     mutable std::mutex mutex_;
     mutable Description known_;
-    mutable CommitPosition known_at_ = 0;  ///< A stable position at which `known_` was current.
+    mutable CommitPosition known_at_ = 0;  ///< A stable position at which the cached description was current.
 };
 
 }  // namespace orrery::store

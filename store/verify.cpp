@@ -1,5 +1,5 @@
-// Each row says which derived entries there must be. Finding all of those, and no more entries than that, shows that
-// the two agree.
+// Each row implies a set of derived entries. The check looks up every implied entry, and then counts the entries of
+// each key space to show that there are no others.
 
 #include "store/verify.h"
 
@@ -184,7 +184,7 @@ void verify_container(ItemStore& store, const StoreSnapshot& snapshot, const Res
     }
 }
 
-/// Looks between the containers' prefixes, in every key space.
+/// Whether any key space has an entry that belongs to none of the containers with these prefixes.
 bool has_stray_entries(const StoreSnapshot& snapshot, std::set<std::string> prefixes) {
     prefixes.insert(std::string(container_prefix_size, '\xFF'));
     for (std::size_t index = 0; index < key_space_count; ++index) {

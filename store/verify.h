@@ -5,7 +5,7 @@
 
 namespace orrery::store {
 
-/// See Account::verify.
+/// Checks that every row is valid, and that all derived entries agree with the rows. See Account::verify.
 Verification verify(ItemStore& store);
 
 }  // namespace orrery::store

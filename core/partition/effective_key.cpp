@@ -38,7 +38,8 @@ double number_of(Value component) {
     return component.as_number() + 0.0;  // Turns -0 into 0.
 }
 
-/// The start of `text` that version 1 keeps: 100 UTF-16 code units. Half a surrogate pair becomes U+FFFD.
+/// Appends the first 100 UTF-16 code units of `text`, which is all that version 1 hashes. If the limit splits a
+/// surrogate pair, its first half becomes U+FFFD.
 void append_shortened(std::string_view text, HashInput& out) {
     std::size_t units = 0;
     for (const char byte : text) {
@@ -73,7 +74,8 @@ void append_hash_v2(Hash128 hash, std::string& out) {
     bytes::append_ordered(out, static_cast<std::uint64_t>(hash));
 }
 
-/// Eight bits, then seven at a time with a low bit that says whether more follow. Sorts as the numbers do.
+/// Appends a number in version 1's order-preserving encoding: eight bits, and then groups of seven, each with a low bit
+/// that says whether more follow.
 void append_number_v1(double number, std::string& out) {
     auto bits = std::bit_cast<std::uint64_t>(number);
     bits = (bits & sign_bit) == 0 ? bits | sign_bit : ~bits + 1;

@@ -1,9 +1,9 @@
 #pragma once
 
-// Effective partition keys: the service's hash of a key, by which items are placed and ordered.
+// An effective partition key is the service's hash of a partition key. Items are placed and ordered by it.
 //
-// They are raw bytes here, compared as unsigned, and hexadecimal only for people and for the wire. The effective key
-// of a prefix is a prefix of those of its full keys; no full key's is a prefix of another's.
+// Here it is raw bytes, compared as unsigned; hexadecimal is only for display and for the wire. The effective key of a
+// key prefix is a prefix of the effective keys under it. That of a full key is never a prefix of another.
 
 #include <cstddef>
 #include <span>
@@ -18,7 +18,7 @@ namespace orrery::partition {
 
 /// The bytes that each level takes in version 2.
 inline constexpr std::size_t level_size = 16;
-/// In version 1: the hash and a shortened string.
+/// The longest effective key. It is one of version 1, which holds the hash and a truncated string.
 inline constexpr std::size_t max_effective_key_size = 112;
 
 /// Appends the effective key of a full key or a prefix, and allocates only if `out` must grow. Arrays and objects
@@ -32,11 +32,11 @@ std::size_t effective_key_size(const KeyDefinition& definition, std::string_view
 /// Where part `index` begins when the hash space is cut into `count` equal parts; `0 < index < count`.
 std::string equal_boundary(HashVersion version, std::size_t index, std::size_t count);
 
-/// A boundary that halves the hash space of `range`, for splitting a partition whatever it holds. It has one level, so
-/// it divides no prefix. Empty if the range is too narrow to have one.
+/// Returns the boundary that halves the hash space of `range`, or an empty string if the range is too narrow. The
+/// boundary has one level, so it never separates keys with the same first component.
 std::string middle_of(HashVersion version, const Range& range);
 
-/// In upper case.
+/// Returns upper-case hexadecimal digits.
 std::string to_hex(std::string_view bytes);
 /// Throws Error{BadRequest} unless `hex` is pairs of hexadecimal digits.
 std::string from_hex(std::string_view hex);

@@ -20,7 +20,7 @@ inline constexpr std::size_t max_levels = 3;
 inline constexpr std::array<std::string_view, 5> system_property_names = {"_rid", "_self", "_etag", "_attachments",
                                                                           "_ts"};
 
-/// The way from an item to one of its properties, as partition keys and unique keys write it: `/address/"zip/code"`.
+/// The path to a property of an item, as partition keys and unique keys write it: `/address/"zip/code"`.
 struct KeyPath {
     /// Throws Error{BadRequest} naming the fault.
     static KeyPath parse(std::string_view text);
@@ -28,14 +28,14 @@ struct KeyPath {
     /// Two spellings of one path are equal.
     bool operator==(const KeyPath& other) const { return names == other.names; }
 
-    std::string text;  ///< As it was written.
+    std::string text;  ///< The path as the user wrote it.
     std::vector<json::PropertyName> names;
 };
 
 /// Splits `/a,/"b,c"` at the commas that are outside quotes, and trims each path. Validates nothing.
 std::vector<std::string> split_paths(std::string_view list);
 
-/// A value as a key holds it: arrays and objects count as undefined.
+/// Converts a value to a key component. Arrays and objects become undefined.
 inline json::Value to_component(json::Value value) {
     return value.is_container() ? json::Value() : value;
 }
@@ -68,7 +68,7 @@ std::string_view to_string(KeyKind kind);
 /// definition that the service would refuse.
 class KeyDefinition {
 public:
-    /// `Hash` for one path and `MultiHash` for more.
+    /// The kind is `Hash` for one path, and `MultiHash` for more.
     explicit KeyDefinition(const std::vector<std::string>& paths, int version = 2);
     KeyDefinition(const std::vector<std::string>& paths, KeyKind kind, int version);
 
@@ -88,7 +88,7 @@ public:
     /// A caller's key or key prefix, borrowed from it; `{}` is a missing value. Throws Error{BadRequest} if it has
     /// more components than there are levels.
     KeyComponents prefix(const PartitionKey& key) const;
-    /// The same, but also throws if it has fewer.
+    /// Like `prefix`, but also throws if there are fewer components than levels.
     KeyComponents full_key(const PartitionKey& key) const;
 
     /// Throws Error{BadRequest} if a component is too long for an item to be stored under `key`.

@@ -23,7 +23,7 @@ struct PhysicalPartition {
     bool operator==(const PhysicalPartition&) const = default;
 };
 
-/// The physical partitions of a container: ranges that tile every effective key, in order.
+/// The physical partitions of a container: ordered ranges that cover every effective key exactly once.
 class PartitionMap {
 public:
     static constexpr std::size_t max_initial_partitions = 100'000;
@@ -34,7 +34,7 @@ public:
 
     /// An array of the service's `{"id", "minInclusive", "maxExclusive", "parents"}`.
     Json to_json() const;
-    /// Throws Error{BadRequest} unless the ranges tile the key space.
+    /// Throws Error{BadRequest} unless the ranges cover every key exactly once.
     static PartitionMap from_json(json::Value ranges);
 
     std::size_t size() const { return partitions_.size(); }
@@ -44,7 +44,7 @@ public:
     const PhysicalPartition& locate(std::string_view effective_key) const;
     /// Every partition that shares a key with `range`.
     std::span<const PhysicalPartition> overlapping(const Range& range) const;
-    /// Null if no partition has this id, or has it any longer.
+    /// Returns null if no partition has this id, as happens once it has split.
     const PhysicalPartition* find(PartitionId id) const;
 
     /// Replaces the partition that holds `boundary` by two with new ids, the second of which begins there, and returns

@@ -8,7 +8,8 @@ namespace orrery::partition {
 
 /// The effective keys from `begin` up to but not including `end`, as raw bytes. The default is every key.
 struct Range {
-    /// Everything under the effective key of a full key or a prefix. No level starts with FF, which bounds the range.
+    /// The range of all keys under the effective key of a full key or a prefix. No level starts with the byte FF, so
+    /// appending it gives an upper bound.
     static Range under(std::string_view effective_key) {
         return {std::string(effective_key), std::string(effective_key) + '\xFF'};
     }

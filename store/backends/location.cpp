@@ -11,7 +11,8 @@ namespace {
 
 constexpr auto npos = std::string_view::npos;
 
-/// Where in `text` something like "mongodb://" ends. A slip in it must not give the password away either.
+/// Returns the end of the first thing in `text` that resembles "mongodb://". The match is loose, so that a mistyped
+/// scheme does not reveal the password.
 std::size_t end_of_scheme(std::string_view text) {
     constexpr std::string_view name = "mongo";
     constexpr std::size_t max_length = std::string_view("mongodb+srv").size();

@@ -1,6 +1,6 @@
 #pragma once
 
-// See Container::import_items and Container::copy_to.
+// Bulk loads. Container::import_items and Container::copy_to give their contracts.
 
 #include <vector>
 
@@ -12,8 +12,8 @@ namespace orrery::store {
 LoadResult import_items(const ContainerStore& target, const std::vector<ImportSource>& sources,
                         const ImportOptions& options);
 
-/// Imports any objects, whatever their ids, in the order of the input within each logical partition. For an empty,
-/// throw-away container that is only ever scanned: its items cannot be read by id, written or verified.
+/// Imports any objects, whatever their ids, and keeps their input order within each logical partition. The target must
+/// be an empty, temporary container that is only scanned: its items cannot be read by id, written or verified.
 LoadResult import_verbatim(const ContainerStore& target, const std::vector<ImportSource>& sources,
                            const ImportOptions& options);
 

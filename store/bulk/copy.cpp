@@ -1,5 +1,5 @@
-// A copy keeps no record of how far it has come. An item at the destination that has the id and the source's partition
-// key of the one being copied can only be an earlier copy of it, so running again finishes the job.
+// A copy needs no checkpoint. If an item in the target has the same id as a source item, and the same values at the
+// source's partition key paths, it must be an earlier copy of that item. So running again finishes the job.
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-// Threads take turns at finding the next items in the input, and parse, check and sort them side by side.
+// Threads take turns to cut a batch of items from the input, and then parse, check and sort their batches in parallel.
 
 #include <algorithm>
 #include <cerrno>
@@ -28,7 +28,7 @@ struct Batch {
     std::vector<Item> items;
 };
 
-/// A reader that keeps its file open.
+/// Opens a reader on a source. If the source is a file, the reader owns it.
 std::shared_ptr<json::ItemReader> open_reader(const ImportSource& source) {
     if (source.stream != nullptr) return std::make_shared<json::ItemReader>(*source.stream, source.name);
     struct OpenFile {
@@ -91,7 +91,7 @@ private:
         }
     }
 
-    /// False when there is no more to do.
+    /// Fills `batch` with the next items. Returns false at the end of the input, or after a failure.
     bool take(Batch& batch, Loader::Input& input) {
         batch.text.truncate(0);
         batch.items.clear();
@@ -132,7 +132,7 @@ private:
         }
     }
 
-    /// Of the exceptions that the threads meet, keeps the one that comes first in the input.
+    /// Records the current exception, unless one from earlier in the input has been recorded.
     void note_failure(std::uint64_t sequence) {
         if (failure_ && sequence >= failure_sequence_) return;
         failure_ = std::current_exception();
@@ -146,7 +146,7 @@ private:
     std::mutex mutex_;  ///< Guards all that follows.
     std::size_t source_ = 0;
     std::shared_ptr<json::ItemReader> reader_;
-    std::uint64_t earlier_bytes_ = 0;  ///< Of the sources that are done.
+    std::uint64_t earlier_bytes_ = 0;  ///< The total size of the sources that have been read.
     LoadProgress progress_;
     std::exception_ptr failure_;
     std::uint64_t failure_sequence_ = 0;

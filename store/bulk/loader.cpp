@@ -6,19 +6,19 @@ namespace {
 constexpr std::size_t stage_bytes = std::size_t{8} << 20;
 constexpr std::size_t max_items_in_a_scoped_transaction = 1000;
 
-/// What the sorter holds for an item, before its body.
+/// The header of an item's value in the sorter. The body follows it.
 struct ItemHead {
     Origin origin;
     std::uint64_t text_size;
 };
 
-/// What it holds for a skipped item, before the message and the hint.
+/// The header of a skipped item's value in the sorter. The message and the hint follow it.
 struct SkipHead {
     Status status;
     std::uint32_t message_size;
 };
 
-/// Sorts before every item, since no container has the number 0.
+/// The key prefix of skipped items. They sort before all other items, since no container has the number 0.
 const std::string skip_prefix = container_prefix(0);
 
 template <typename Head>
@@ -34,13 +34,13 @@ Error decode_skipped(std::string_view value) {
             {.hint = std::string(value.substr(head.message_size))}};
 }
 
-/// Where in an item's key its sequence number goes, to make its sort key. Writes of one id must keep their order, and
-/// with unique keys so must all the writes of a logical partition.
+/// An item's sort key is its key with its sequence number inserted at this offset. Writes of one id must keep their
+/// input order, and with unique keys so must all the writes of a logical partition.
 std::size_t sequence_offset(const ContainerDescription& container, std::string_view key, std::size_t item_key_size) {
     return container.unique_keys.empty() ? item_key_size : container.layout.partition_prefix_of(key).size();
 }
 
-/// Ends the transaction of a dry run.
+/// Thrown to abort the transaction of a dry run.
 struct RollBack {};
 
 }  // namespace
@@ -102,7 +102,7 @@ void Loader::store_stage() {
     }
 }
 
-// The store may run the transaction again, so its entries are set aside first.
+// The backend may run the transaction again, so its entries are first copied out of the sorter.
 void Loader::store_partitions() {
     std::vector<std::string> scopes;
     std::vector<std::pair<std::string, std::string>> entries;
@@ -125,7 +125,7 @@ void Loader::store_partitions() {
             conclude();
         });
     } catch (const RollBack&) {
-        // As above.
+        // Every item has been tried, and none is kept.
     } catch (const Error& error) {
         const std::string stored = std::to_string(before.created + before.replaced);
         throw Error(error.status(), error.message() + " (" + stored + " items had been stored)", error.details());
@@ -140,7 +140,7 @@ void Loader::conclude() const {
 
 void Loader::store_entry(ItemWriter& writer, const StoreEntry& entry) {
     const auto head = bytes::load<ItemHead>(entry.value.data());
-    // After a failure, all that is left to find out is whether an earlier item fails too.
+    // The error to report is the first in the input, so after a failure only earlier items are still tried.
     if (failure_ && head.origin.sequence > failure_->sequence) return;
     const IncomingItem item{item_key_of(entry.key),
                             json::Value::borrow(json::Tag::Object, entry.value.substr(sizeof head)),

@@ -1,8 +1,8 @@
 #pragma once
 
-// Stores many items at once, for import and copy. The items are checked and sorted first, and then written in the
-// order of their keys, which is much the fastest. No rule reaches across logical partitions, so the outcome is that of
-// writing them one after another.
+// Stores many items at once, for import and copy. The items are checked and sorted first, and then written in key
+// order, which is by far the fastest. No rule spans logical partitions, so the outcome is the same as if they were
+// written in input order.
 
 #include <cstdint>
 #include <functional>
@@ -19,7 +19,7 @@ namespace orrery::store {
 
 inline constexpr std::uint64_t items_between_reports = 4096;
 
-/// What a load's inputs may hold in all.
+/// The memory that all inputs of a load may use together.
 inline constexpr std::size_t load_memory = std::size_t{64} << 20;
 
 /// Where an item came from.
@@ -31,29 +31,29 @@ struct Origin {
 
 struct LoadPolicy {
     WriteMode mode = WriteMode::Create;
-    /// If set, says whether an existing item with the same key is an earlier copy of the new one, to be brought up to
-    /// date.
+    /// If set, it says whether an existing item with the same key is an earlier copy of the new one. Such an item is
+    /// replaced.
     std::function<bool(json::Value existing, json::Value item)> is_earlier_copy{};
-    /// Adds to an error where its item came from.
+    /// Adds the item's origin to an error.
     std::function<Error(const Origin&, json::Value item, const Error&)> locate{};
     bool verbatim = false;  ///< See ItemChecker::check_verbatim.
     bool skip_errors = false;
     bool dry_run = false;
-    /// Whether to commit as it goes even where one transaction could hold everything.
+    /// Whether to commit every few megabytes, even if one transaction could hold everything.
     bool in_stages = false;
     LoadCallbacks callbacks{};
 };
 
 class Loader {
 public:
-    /// Takes items on one thread.
+    /// Feeds items to the loader. Each thread needs its own.
     class Input {
     public:
         Input(Loader& loader, std::size_t memory);
 
-        /// Throws the item's fault, located, if it has one that shows without the store.
+        /// Checks and adds an item. If it is invalid, throws an Error that names its origin.
         void add(json::Value item, const Origin& origin);
-        /// Has `error` reported as skipped, in its turn.
+        /// Records a skipped item, whose error is later reported in input order.
         void skip(const Error& error, std::uint64_t sequence);
         void close() { sorted_.close(); }
 
@@ -66,7 +66,7 @@ public:
 
     Loader(const ContainerStore& target, LoadPolicy policy);
 
-    /// To be called once every input is closed. `progress` says what was read.
+    /// Writes the sorted items. Every input must have been closed. `progress` says how much was read.
     LoadResult store(LoadProgress progress);
 
 private:
@@ -78,7 +78,7 @@ private:
     void advance() { has_entry_ = sorter_.next(entry_); }
     void store_stage();
     void store_partitions();
-    /// The last step of each transaction, which throws if it is not to commit.
+    /// Ends the body of each transaction. It throws if the transaction must not commit.
     void conclude() const;
     void store_entry(ItemWriter& writer, const StoreEntry& entry);
     void store_item(ItemWriter& writer, const IncomingItem& item);
@@ -95,8 +95,8 @@ private:
     std::string item_key_;
     LoadProgress progress_;
     LoadResult result_;
-    std::vector<Error> skipped_;      ///< Not reported yet.
-    std::optional<Failure> failure_;  ///< The earliest so far, in the order of the input.
+    std::vector<Error> skipped_;      ///< The errors that have not been reported yet.
+    std::optional<Failure> failure_;  ///< The earliest failure so far, in input order.
 };
 
 }  // namespace orrery::store

@@ -19,12 +19,13 @@ using partition::KeyDefinition;
 
 constexpr char version_mark = 'v';
 
-/// Of the entry that holds a container's version, and then the key of its resource.
+/// The key of a container's version entry, whose value is the version followed by the key of the resource.
 std::string version_key(ContainerNumber number) {
     return version_mark + container_prefix(number);
 }
 
-/// To be called whenever a container's resource is stored, so that its readers notice.
+/// Advances the container's version, so that readers drop their cached descriptions. It must follow every change to the
+/// container's resource.
 void publish(StoreTransaction& transaction, const Resource& container) {
     std::string value;
     bytes::append(value, transaction.position());
@@ -45,6 +46,7 @@ KeyDefinition key_of(const Json& definition) {
     return KeyDefinition::from_json(json::view(definition).member("partitionKey"));
 }
 
+/// Stores a container's new throughput, and splits its partitions until there are enough to serve it.
 void provision(StoreTransaction& transaction, Resource container, Throughput throughput) {
     container.state = with_throughput(container.state, throughput, shares_throughput(container));
     save_state(transaction, container);
@@ -77,7 +79,7 @@ void erase_under(ItemStore& store, KeySpace space, std::string_view prefix) {
     store.erase_range(space, keys.begin, keys.end);
 }
 
-/// Waits for the writers that may still be going by the container's earlier description.
+/// Waits for the running transactions that may still be using the container's earlier description.
 void await_writers(ItemStore& store, const Resource& container) {
     store.settled_snapshot(container_prefix(container_number(container)));
 }

@@ -12,7 +12,8 @@
 
 namespace orrery::store {
 
-/// The rules for databases and containers. Each change is one transaction, and first reloads the resource it is given.
+/// Creates, changes and drops databases and containers. Each change is one transaction, which first reloads the
+/// resource that it is given.
 class Catalog {
 public:
     Catalog(ItemStore& store, Clock clock) : store_(store), clock_(std::move(clock)) {}
@@ -32,14 +33,14 @@ public:
     void change(const std::function<void(StoreTransaction&, const ResourceWriter&)>& body) const;
 
 private:
-    /// Drops the containers that `body` returns, with all that they hold.
+    /// Runs `body` in a transaction, and erases the data of the containers that it returns.
     void drop(const std::function<std::vector<Resource>(StoreTransaction&, const ResourceWriter&)>& body) const;
 
     ItemStore& store_;
     Clock clock_;
 };
 
-/// Both are empty if there is no such container. The version is much the cheaper to read.
+/// Both return nothing if there is no such container. Reading the version alone is much cheaper.
 std::optional<CommitPosition> read_container_version(const StoreSnapshot& snapshot, ContainerNumber number);
 std::optional<ContainerDescription> read_container(const StoreSnapshot& snapshot, ContainerNumber number);
 

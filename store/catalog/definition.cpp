@@ -84,7 +84,7 @@ Json write_unique_keys(const ContainerProperties& properties) {
     return Json::object({{"uniqueKeys", Json::array(constraints)}});
 }
 
-/// Sets `definition[group][name]`, unless it is absent and `value` is the default.
+/// Sets `definition[group][name]`. A default value is written only if the setting is already present.
 void set_setting(Json& definition, std::string_view group, std::string_view name, const Json& value, bool is_default) {
     if (is_default && !definition[group][name].is_defined()) return;
     definition = with_member(definition, group, with_member(definition[group], name, value));

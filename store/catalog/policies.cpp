@@ -21,7 +21,7 @@ constexpr std::size_t max_composite_paths = 8;
 constexpr std::size_t max_computed_properties = 20;
 constexpr std::string_view etag_path = R"(/"_etag"/?)";
 
-/// The one of `choices` that a member names, in whatever case. The first is the default.
+/// Returns the choice that the member `name` spells, in any letter case. The first choice is the default.
 std::string_view read_choice(Value object, std::string_view name, std::initializer_list<std::string_view> choices) {
     const std::string given = optional_text(object.member(name), name);
     if (given.empty()) return *choices.begin();

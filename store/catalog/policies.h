@@ -11,9 +11,9 @@ namespace orrery::store {
 Json complete_indexing_policy(const Json& given);
 Json complete_conflict_policy(const Json& given);
 
-/// The embeddings of a definition, and the vector indexes on them.
+/// Checks the vector embeddings of a definition, and the vector indexes on them.
 void check_vector_policies(json::Value definition);
-/// Only their names and types: a query is checked when it is used.
+/// Checks the names and the shape of computed properties. Their queries are checked when they are used.
 void check_computed_properties(json::Value properties);
 
 }  // namespace orrery::store

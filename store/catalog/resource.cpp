@@ -17,13 +17,13 @@ using json::Value;
 constexpr std::string_view counter_key = "n";
 constexpr char resource_marker = 'r';
 constexpr std::size_t max_id_characters = 255;
-/// In the last four bytes of a `_rid`, tells a container from a user.
+/// In the last four bytes of a `_rid`, this bit distinguishes a container from a user.
 constexpr std::uint32_t container_bit = 0x80000000;
 
 struct KindTraits {
     std::string_view name;
-    std::string_view link;    ///< Its part of `_self`.
-    std::uint64_t rid_digit;  ///< For a kind that has eight bytes of `_rid` to itself, the high four bits of them.
+    std::string_view link;    ///< The segment that names the kind in a `_self` link.
+    std::uint64_t rid_digit;  ///< The high four bits of its own part of the `_rid`, if that part has eight bytes.
 };
 
 const KindTraits& traits_of(ResourceKind kind) {
@@ -50,7 +50,7 @@ std::string resource_key(const Resource& parent, ResourceKind kind, std::string_
     return key;
 }
 
-/// Its key without the id.
+/// The resource's key without its id, which all resources of its kind under its parent share.
 std::string_view siblings_prefix(const Resource& resource) {
     const std::size_t parent_rid_size = bytes::load<std::uint8_t>(&resource.key[1]);
     return std::string_view(resource.key).substr(0, 2 + parent_rid_size + sizeof(ResourceKind));

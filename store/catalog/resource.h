@@ -15,7 +15,7 @@
 
 namespace orrery::store {
 
-/// The numbers are stored.
+/// These values are stored, so they must not change.
 enum class ResourceKind : std::uint8_t {
     Database,
     Container,
@@ -27,14 +27,14 @@ enum class ResourceKind : std::uint8_t {
     ClientEncryptionKey,
 };
 
-/// The default is the account, which is the parent of the databases.
+/// A node of the catalogue. A default-constructed one stands for the account, which is the parent of the databases.
 struct Resource {
     std::string id() const { return body["id"].as_string(); }
 
-    std::string key{};  ///< In the catalogue.
-    std::string rid{};  ///< As bytes. It begins with the parent's.
+    std::string key{};  ///< Its key in KeySpace::Catalog.
+    std::string rid{};  ///< Its `_rid` as bytes, which begins with the parent's.
     Json body{};        ///< An object with an `id` and the system properties.
-    Json state{};       ///< What Orrery keeps about the resource besides.
+    Json state{};       ///< Orrery's own data about it, such as a container's partition map.
 };
 
 ContainerNumber container_number(const Resource& container);
@@ -44,12 +44,12 @@ std::optional<Resource> find_resource(const StoreSnapshot& snapshot, std::string
 /// Each throws Error{NotFound} if the resource, or the parent, has been deleted.
 Resource reload_resource(const StoreSnapshot& snapshot, const Resource& resource);
 Resource read_resource(const StoreSnapshot& snapshot, const Resource& parent, ResourceKind kind, std::string_view id);
-/// The resource that has the id `name`, or else that `_rid`.
+/// Finds the resource whose id is `name`, or failing that, whose `_rid` is.
 Resource locate_resource(const StoreSnapshot& snapshot, const Resource& parent, ResourceKind kind,
                          std::string_view name);
-/// In order of id.
+/// Lists the children of one kind, in order of id.
 std::vector<Resource> list_resources(const StoreSnapshot& snapshot, const Resource& parent, ResourceKind kind);
-/// The others of its kind under its parent.
+/// Lists the other resources of the same kind under the same parent.
 std::vector<Resource> list_siblings(const StoreSnapshot& snapshot, const Resource& resource);
 
 /// Changes resources within one transaction.

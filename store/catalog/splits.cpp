@@ -16,7 +16,7 @@ using partition::PartitionMap;
 using partition::PhysicalPartition;
 using partition::Range;
 
-/// How one physical partition is to be divided.
+/// How one physical partition is to be split, possibly several times over.
 struct Division {
     struct Piece {
         std::string begin;
@@ -24,17 +24,18 @@ struct Division {
     };
 
     PartitionId id;
-    std::int64_t tally;                     ///< When the pieces were measured.
-    std::vector<std::string> boundaries{};  ///< In the order of the splits.
+    std::int64_t tally;                     ///< The partition's size estimate when it was measured.
+    std::vector<std::string> boundaries{};  ///< The split points, in the order in which to apply them.
     std::vector<Piece> pieces{};
 };
 
+/// Measures physical partitions on a snapshot, and chooses where to split them.
 class Surveyor {
 public:
     Surveyor(const StoreSnapshot& snapshot, const ContainerDescription& container)
         : snapshot_(snapshot), container_(container), partitions_(container.partitions.size()) {}
 
-    /// Empty if the partition is gone, within its limit by its tally, or only one logical partition.
+    /// Returns nothing if the partition is gone, is within its limit by its estimate, or is a single logical partition.
     std::optional<Division> survey(PartitionId id) {
         const PhysicalPartition* partition = container_.partitions.find(id);
         Division division{id, Counter::tally(container_, id).get(snapshot_)};
@@ -72,6 +73,7 @@ private:
         divide({cut.boundary, range.end}, bytes - cut.bytes_before, division);
     }
 
+    /// Finds the boundary between two logical partitions that is nearest to the middle of `range` by bytes.
     Cut best_cut(const Range& range, std::int64_t total) const {
         const KeyRange keys = container_.layout.item_keys(range);
         const auto cursor = snapshot_.scan(KeySpace::Items, keys.begin, keys.end);
@@ -92,7 +94,7 @@ private:
         return best;
     }
 
-    /// The fewest levels of `right` that part it from `left`, so that no prefix is divided without need.
+    /// Returns the fewest levels of `right` that separate it from `left`, so that a key prefix is not split needlessly.
     std::string_view boundary_between(std::string_view left, std::string_view right) const {
         if (container_.key().version() == partition::HashVersion::V1) return right;
         const auto common =
@@ -109,7 +111,8 @@ void carry_out(StoreTransaction& transaction, const ContainerDescription& contai
                PartitionMap& map) {
     if (map.find(division.id) == nullptr) return;  // Another writer has split it meanwhile.
     const Counter tally = Counter::tally(container, division.id);
-    // What was written since the survey may have gone to any piece. A tally that is too high only costs a survey.
+    // Items written since the measurement may be in any child, so each is charged with all of them. An estimate that is
+    // too high only causes another measurement.
     const std::int64_t growth = std::max<std::int64_t>(tally.get(transaction) - division.tally, 0);
     tally.erase(transaction);
     for (const std::string& boundary : division.boundaries) map.split(boundary);
@@ -119,7 +122,7 @@ void carry_out(StoreTransaction& transaction, const ContainerDescription& contai
 }
 
 std::vector<Division> survey(const ContainerStore& container, std::span<const PartitionId> suspects) {
-    // Sizes need not be of one moment, and reading a large partition can outlast a cluster's snapshot.
+    // The sizes need not be consistent, and reading a large partition can outlast a cluster's snapshot.
     const auto snapshot = container.store().latest();
     const auto description = container.describe(*snapshot);
     Surveyor surveyor(*snapshot, *description);

@@ -1,6 +1,6 @@
 #pragma once
 
-// A split changes the partition map and moves no item.
+// Splits of physical partitions. Items are stored in order of effective key, so a split only changes the partition map.
 
 #include <cstddef>
 #include <cstdint>
@@ -22,7 +22,8 @@ constexpr bool splits_better(std::int64_t later, std::int64_t earlier, std::int6
 /// It measures on a snapshot, so writers wait only while the new map is stored.
 void split_overgrown(const ContainerStore& container, std::span<const partition::PartitionId> suspects);
 
-/// Halves the hash space of the least divided partitions until there are `count`, and stores the new map.
+/// Splits partitions at the middle of their hash range until there are `count`, and stores the new map. Those that have
+/// been split least often go first.
 void split_until(StoreTransaction& transaction, const ContainerDescription& container, std::size_t count);
 
 }  // namespace orrery::store

@@ -8,13 +8,14 @@
 namespace orrery::store {
 namespace {
 
-/// The service's substatus.
+/// The service's substatus for a throttled request.
 constexpr int request_rate_too_large = 3200;
 constexpr std::size_t database_rid_size = 4;
 
 }  // namespace
 
-/// Calls `visit(budget, units per second, its part of a charge, partition id)`; without the id for a database's budget.
+/// Refills each bucket that a request draws on, and calls `visit(bucket, rate, share of the charge, partition id)`. The
+/// id is empty for a database's bucket.
 template <typename Visit>
 void Throttle::visit_budgets(const ContainerDescription& container, Partitions partitions, Visit visit) {
     if (!container.properties.throttle) return;

@@ -11,11 +11,11 @@
 
 namespace orrery::store {
 
-/// Holds each physical partition to its equal share of the throughput, and the containers that share a database's
-/// throughput to that. A budget refills steadily and saves up one second at most. The request that overdraws it goes
-/// through, and later ones wait. Budgets belong to this process. Safe to call from several threads.
+/// Limits request rates with token buckets. Each physical partition has a bucket with an equal share of the container's
+/// throughput, and a database with shared throughput has one more. A bucket holds one second's worth at most. The
+/// request that overdraws it succeeds, and later ones are refused until it has refilled.
 ///
-/// Both calls do nothing for a container whose `throttle` is off.
+/// The buckets belong to this process. Both calls are thread-safe, and do nothing if a container's `throttle` is off.
 class Throttle {
 public:
     using Partitions = std::span<const partition::PhysicalPartition>;

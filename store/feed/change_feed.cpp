@@ -1,5 +1,5 @@
-// Changes are read in order of commit position, and within a commit in order of key. A continuation is a place in
-// that order. It says nothing of physical partitions, and so outlasts their splits.
+// Changes are read in order of commit position, and within a commit in order of key. A continuation is a place in that
+// order. It does not name physical partitions, so it stays valid when they split.
 
 #include "store/feed/change_feed.h"
 
@@ -23,7 +23,7 @@ using Start = ChangeFeedOptions::Start;
 
 constexpr std::uint64_t max_page_bytes = std::uint64_t{4} << 20;
 
-/// Written `position[:key][@time]`, with `.` for `:` in the history, whose keys differ.
+/// Its text is `position[:key][@time]`. The history has keys of another form, and uses `.` in place of `:`.
 struct Continuation {
     static Continuation parse(std::string_view text, Mode mode) {
         Continuation parsed;
@@ -58,7 +58,7 @@ struct Continuation {
     }
 
     CommitPosition position = 0;
-    std::string last_key{};  ///< Within that commit. Empty once all of it has been read.
+    std::string last_key{};  ///< The last key read in that commit. It is empty once the whole commit has been read.
     Seconds not_before = 0;  ///< A start time that has not been reached yet.
 };
 
@@ -99,7 +99,7 @@ private:
         return {.not_before = options_.start == Start::Time ? to_seconds(options_.start_time) : 0};
     }
 
-    // Both return false if the page filled up first.
+    // Each `read_` function returns false if the page fills up before the end of its range.
 
     bool read_latest(const KeyRange& unread) {
         const KeyRange scope = container_.layout.item_keys(range_);

@@ -6,7 +6,7 @@
 
 namespace orrery::store {
 
-/// A page of the changes to the items in `range`, which takes the place of the scope in `options`.
+/// Reads a page of the changes to the items in `range`. The scope in `options` is ignored in favour of `range`.
 ChangeFeedPage read_changes(const StoreSnapshot& snapshot, const ContainerDescription& container, Seconds now,
                             const partition::Range& range, const ChangeFeedOptions& options);
 

@@ -42,7 +42,8 @@ void ChangeLog::flush() {
     open_run_.count = 0;
 }
 
-// Runs grow only past the highest key, and a key inside a run joins it. So the runs of one commit never overlap.
+// Only a key above all earlier ones extends the open run or starts the next. A lower key joins the run that covers it,
+// or else becomes a run by itself. So the runs of one commit never overlap.
 void ChangeLog::add(std::string_view key, bool follows_last) {
     if (key <= open_run_.last) return adjust(open_run_.position, key, +1);
     if (!follows_last || open_run_.count == max_run_length) flush();

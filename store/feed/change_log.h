@@ -1,12 +1,12 @@
 #pragma once
 
-// KeySpace::Changes finds rows by the position of their last write. An entry stands for a run of neighbouring rows
-// that one commit wrote, so that an import adds next to nothing:
+// KeySpace::Changes indexes rows by the position of their last write. One entry covers a run of adjacent rows that one
+// commit wrote, so an import adds very few entries:
 //
 //   container number | position | last key of the run  ->  timestamp | count | first key of the run
 //
-// The run is those rows between the two keys that still have this position, and `count` says how many they are. Both
-// keys are without their container number, and the first is left out when it is the last.
+// A run consists of the rows between its two keys that still have its position, and `count` is their number. Both keys
+// are stored without the container number, and the first is omitted if it equals the last.
 
 #include <cstdint>
 #include <string>
@@ -39,13 +39,13 @@ struct ChangeRun {
 /// Keeps KeySpace::Changes in step with the rows that one transaction changes.
 class ChangeLog {
 public:
-    /// `scope`, which is borrowed, is a prefix of all the keys of every run that may be met.
+    /// `scope` is borrowed. It must be a prefix of all keys of any run that the transaction can meet.
     ChangeLog(StoreTransaction& transaction, std::string_view scope, Seconds now)
         : transaction_(transaction), scope_(scope), open_run_{.position = transaction.position(), .timestamp = now} {}
 
     /// `follows_last` says that no row lies between this one and the last that was stored.
     void record(const RowChange& change, bool follows_last);
-    /// Writes what is pending.
+    /// Stores the open run.
     void flush();
 
 private:
@@ -56,7 +56,7 @@ private:
 
     StoreTransaction& transaction_;
     std::string_view scope_;
-    ChangeRun open_run_;  ///< Its `last` is the highest key so far, also once it has been written.
+    ChangeRun open_run_;  ///< The run being built. Its `last` stays the highest key so far, even after a flush.
 };
 
 }  // namespace orrery::store

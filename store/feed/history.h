@@ -12,16 +12,16 @@
 
 namespace orrery::store {
 
-/// The numbers are stored.
+/// These values are stored, so they must not change.
 enum class Operation : std::uint8_t { Create, Replace, Delete, Expire };
 
 struct [[gnu::packed]] HistoryHeader {
     Operation operation;
     Seconds timestamp;
-    CommitPosition previous_position;  ///< Of the version before; 0 for a create.
+    CommitPosition previous_position;  ///< The position of the previous version, or 0 for a create.
 };
 
-/// Borrowed from the store.
+/// A decoded entry, whose views are borrowed from the store.
 struct HistoryEntry {
     static HistoryEntry decode(const StoreEntry& entry);
 
@@ -33,7 +33,7 @@ struct HistoryEntry {
     StoredItem item;  ///< The version that was written, or the one that was erased.
 };
 
-/// `number` counts the changes of this transaction.
+/// Records a change. `number` orders the changes within the transaction.
 void append_history(StoreTransaction& transaction, const RowChange& change, std::uint32_t number, Seconds now);
 
 /// Whether the oldest entry is past its retention.

@@ -10,19 +10,19 @@
 
 namespace orrery::store {
 
-/// One unique-key constraint.
+/// The paths of one unique-key constraint.
 using UniqueKey = std::vector<partition::KeyPath>;
 
-/// All that the catalogue says of a container at one moment. Immutable, and shared by its readers.
+/// A container's entry in the catalogue, parsed, as of one commit. It is immutable, and shared by its readers.
 struct ContainerDescription {
     const partition::KeyDefinition& key() const { return layout.definition(); }
     bool keeps_history() const { return properties.change_feed_retention.count() > 0; }
 
     ContainerNumber number;
-    /// The commit that last changed any of this, splits included.
+    /// The position of the last commit that changed the description. A split counts as a change.
     CommitPosition version;
-    std::string rid;   ///< As bytes.
-    std::string self;  ///< "dbs/<rid>/colls/<rid>/".
+    std::string rid;   ///< The container's `_rid`, as bytes.
+    std::string self;  ///< Its `_self`: "dbs/<rid>/colls/<rid>/".
 
     /// `properties.definition` is the whole of the service's JSON, `indexingPolicy` included.
     ContainerProperties properties;
@@ -30,7 +30,7 @@ struct ContainerDescription {
     std::vector<UniqueKey> unique_keys;
     partition::PartitionMap partitions;
 
-    Throughput throughput;  ///< The database's, if it is shared.
+    Throughput throughput;  ///< This is the database's throughput if the container shares it.
     bool shares_throughput;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// A container's own numbers, which KeySpace::Usage keeps after the entries of its logical partitions.
+// The counters of a container. They are stored in KeySpace::Usage, after the entries of its logical partitions.
 
 #include <cstdint>
 #include <string>
@@ -11,20 +11,21 @@ namespace orrery::store {
 
 class Counter {
 public:
-    /// The last number given to an item's `_rid`. Kept only by a store with global transactions.
+    /// The last number given to an item's `_rid`. Only a backend with global transactions keeps it.
     static Counter last_rid(const ContainerDescription& container) { return {container, 'r'}; }
 
-    /// The history has every change after this position.
+    /// The position after which the history is complete.
     static Counter history_floor(const ContainerDescription& container) { return {container, 'h'}; }
 
-    /// About how many bytes a physical partition holds. It only says when to measure the partition for a split.
+    /// The approximate size of a physical partition in bytes. It only decides when to measure the partition for a
+    /// split.
     static Counter tally(const ContainerDescription& container, partition::PartitionId id) {
         Counter counter(container, 'p');
         bytes::append_ordered(counter.key_, id);
         return counter;
     }
 
-    /// 0 if it has never been set.
+    /// Returns 0 if the counter has never been set.
     std::int64_t get(const StoreSnapshot& snapshot) const {
         const auto value = snapshot.get(KeySpace::Usage, key_);
         return value ? bytes::load<std::int64_t>(value->data()) : 0;

@@ -8,7 +8,7 @@
 namespace orrery::store {
 namespace {
 
-/// Leaves room for the longest effective key and a commit position under the store's limit on keys.
+/// With the longest effective key and a commit position added, a key still fits `max_store_key_size`.
 constexpr std::size_t max_whole_key_part = 256;
 
 }  // namespace

@@ -15,7 +15,7 @@
 
 namespace orrery::store {
 
-/// Never reused in an account.
+/// Identifies a container within its account. A number is never reused.
 using ContainerNumber = std::uint32_t;
 inline constexpr std::size_t container_prefix_size = sizeof(ContainerNumber);
 
@@ -30,14 +30,15 @@ struct KeyRange {
     std::string end;
 };
 
-/// Appends `name` whole if it is short, and otherwise its start and a hash. Ids and names are longer than keys may be.
+/// Appends `name` to a key. A name may be longer than a key can be, so a long one is stored as its start and a hash.
 void append_key_part(std::string_view name, std::string& key);
 
+/// Builds the keys of one container, and takes them apart.
 class KeyLayout {
 public:
     KeyLayout(ContainerNumber container, partition::KeyDefinition definition);
 
-    /// What all of the container's keys begin with, in every key space but the catalogue.
+    /// The prefix of all the container's keys, in every key space but the catalogue.
     const std::string& prefix() const { return prefix_; }
     const partition::KeyDefinition& definition() const { return definition_; }
 
@@ -48,7 +49,7 @@ public:
     /// The keys of exactly the items whose effective keys lie in `range`.
     KeyRange item_keys(const partition::Range& range = {}) const;
 
-    /// Parts of an item key, borrowed from it.
+    /// Each returns a view of a part of `item_key`.
     std::string_view partition_prefix_of(std::string_view item_key) const;
     std::string_view effective_key_of(std::string_view item_key) const {
         return partition_prefix_of(item_key).substr(container_prefix_size);

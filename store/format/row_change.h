@@ -7,7 +7,7 @@
 
 namespace orrery::store {
 
-/// What happens to one row. The rows are the writer's own copies, so writing to the store leaves them valid.
+/// The change of one row. Both versions are the writer's own copies, so they stay valid while the transaction writes.
 struct RowChange {
     std::string_view key;
     std::optional<StoredItem> before{};  ///< Empty if the row is new.

@@ -1,6 +1,6 @@
 #pragma once
 
-// Loops over a range of keys.
+// Helpers that iterate over a range of keys.
 
 #include <cstddef>
 #include <limits>
@@ -30,7 +30,7 @@ inline std::size_t count_entries(const StoreSnapshot& snapshot, KeySpace space, 
     return for_each_entry(snapshot, space, range, [](const StoreEntry&) {}, limit);
 }
 
-/// Takes up to `limit` keys off the front of `range`. None are left when the result is empty.
+/// Returns the first keys of `range`, up to `limit` of them, and advances the range past them.
 inline std::vector<std::string> take_keys(const StoreSnapshot& snapshot, KeySpace space, KeyRange& range,
                                           std::size_t limit = 1000) {
     std::vector<std::string> keys;
@@ -39,7 +39,7 @@ inline std::vector<std::string> take_keys(const StoreSnapshot& snapshot, KeySpac
     return keys;
 }
 
-/// Calls `visit(key)` for every key. `visit` may write.
+/// Calls `visit(key)` for every key. The keys are copied in batches, so `visit` may write.
 template <typename Visit>
 void for_each_key(StoreTransaction& transaction, KeySpace space, KeyRange range, Visit visit) {
     for (std::vector<std::string> keys; !(keys = take_keys(transaction, space, range)).empty();) {

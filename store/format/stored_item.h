@@ -18,11 +18,11 @@ inline constexpr Seconds never = std::numeric_limits<Seconds>::max();
 
 struct [[gnu::packed]] RowHeader {
     std::uint64_t rid_number;      ///< The item's own part of its `_rid`. Replacing the item keeps it.
-    CommitPosition position;       ///< Of the last write.
-    Seconds timestamp;             ///< Of the last write.
+    CommitPosition position;       ///< The commit that last wrote the item.
+    Seconds timestamp;             ///< The time of that write, which is the item's `_ts`.
     Seconds expiry;                ///< The first second in which the item is gone, or `never`.
-    std::uint32_t text_size : 22;  ///< Of the body as compact JSON text. Limits and charges count this.
-    std::uint32_t revision : 10;   ///< Tells apart the versions that one transaction wrote.
+    std::uint32_t text_size : 22;  ///< The body's size as compact JSON, which limits and charges use.
+    std::uint32_t revision : 10;   ///< Numbers the versions that one transaction wrote.
 };
 static_assert(sizeof(RowHeader) == 28);
 
@@ -38,10 +38,10 @@ public:
     Seconds expiry() const { return header().expiry; }
     std::uint32_t text_size() const { return header().text_size; }
 
-    /// An expired item stays in the store until it is purged, and every reader must pass over it.
+    /// An expired item stays in the store until it is purged, so every reader must skip it.
     bool is_expired(Seconds now) const { return expiry() <= now; }
 
-    /// An object. See system_properties.h for the rest of the item.
+    /// The item without its system properties, which system_properties.h derives from the header.
     json::Value body() const {
         return json::Value::borrow(json::Tag::Object, {row_.data() + body_start, row_.size() - body_start});
     }

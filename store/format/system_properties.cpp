@@ -46,7 +46,7 @@ char* write_guid(std::uint64_t high, std::uint64_t low, char* out) {
     return write_hex<12>(low, out);
 }
 
-/// No two versions of an item agree in position, revision and `_rid`.
+/// Writes the GUID of an ETag. Position, revision and `_rid` together are unique to one version of an item.
 char* write_version(const RowHeader& header, char* out) {
     return write_guid(header.position, header.rid_number << 16 | header.revision, out);
 }
@@ -90,7 +90,7 @@ json::Builder& begin_whole_item(const ContainerDescription& container, StoredIte
     return out;
 }
 
-// A point read is mostly this, so the system properties are written straight as text.
+// This is most of the work of a point read, so the system properties are written directly as text.
 std::string item_text(const ContainerDescription& container, StoredItem item) {
     char suffix[256];
     char* const rid = write(R"(,"_rid":")", suffix);

@@ -1,6 +1,6 @@
 #pragma once
 
-// An item's system properties, made from the header of its row on the way out.
+// An item's system properties are not stored in its body. They are derived from the row's header when it is read.
 
 #include <array>
 #include <cstdint>
@@ -20,21 +20,22 @@ using partition::system_property_names;
 
 std::optional<SystemProperty> find_system_property(std::string_view name);
 
-/// Room for the text of any one system property.
+/// A buffer that is large enough for the text of any one system property.
 using SystemText = std::array<char, 64>;
 
 /// The value may borrow from `room`.
 json::Value system_property(SystemProperty property, const ContainerDescription& container, StoredItem item,
                             SystemText& room);
 
-/// Adds the item with its system properties, as an object that is still open: the caller may add more, and must `end`.
+/// Adds the item and its system properties to `out`. The object is left open, so the caller may add members and must
+/// call `end`.
 json::Builder& begin_whole_item(const ContainerDescription& container, StoredItem item, json::Builder& out);
 
 /// The item with its system properties, as JSON text.
 std::string item_text(const ContainerDescription& container, StoredItem item);
 
 std::string etag_of(const RowHeader& header);
-/// The 128 bits as a GUID, without the quotes that an ETag has.
+/// Formats 128 bits as a GUID, without the quotes that an ETag has.
 std::string make_guid(std::uint64_t high, std::uint64_t low);
 
 /// Throws Error{PreconditionFailed} unless `if_match` is empty, "*" or `etag`, with or without its quotes.

@@ -41,7 +41,7 @@ std::string_view checked_id(Value item) {
 
 }  // namespace
 
-/// `_lsn` comes with items that were saved from a change feed.
+/// `_lsn` counts too, because items that were saved from a change feed carry it.
 bool is_system_property(std::string_view name) {
     return name.starts_with('_') && (find_system_property(name) || name == "_lsn");
 }

@@ -12,18 +12,18 @@ namespace orrery::store {
 /// The service's substatus for a partition key that does not fit the item or the container.
 inline constexpr int partition_key_mismatch = 1001;
 
-/// Whether a member of this name is dropped from an item on its way in.
+/// Whether a member of this name is removed from an item before it is stored.
 bool is_system_property(std::string_view name);
 
-/// An item that is fit to be stored, as far as can be told without the store. All of it is borrowed.
+/// An item that has passed every check that needs no stored data. All of its members are borrowed.
 struct IncomingItem {
     std::string_view key;
     json::Value body;  ///< Without system properties.
     std::uint32_t text_size;
 };
 
-/// Checks items and works out their keys. For one thread. A result borrows from the argument, and from this object
-/// until its next call.
+/// Validates items and computes their keys. It is not thread-safe. A result borrows from the argument, and from the
+/// checker until its next call.
 class ItemChecker {
 public:
     enum class MissingId : std::uint8_t { Refuse, Generate };
@@ -34,7 +34,7 @@ public:
     /// Each throws an Error that names the rule that the item breaks.
     IncomingItem check(json::Value item);
     IncomingItem check_text(std::string_view text);
-    /// Takes any object as it is, whatever its `id`, and files it under `ordinal` instead.
+    /// Accepts any object unchanged, whatever its `id`, and uses `ordinal` in place of the id in its key.
     IncomingItem check_verbatim(json::Value item, std::uint64_t ordinal);
 
 private:

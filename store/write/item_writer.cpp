@@ -10,7 +10,7 @@
 namespace orrery::store {
 namespace {
 
-/// The service's substatus.
+/// The service's substatus for a logical partition that has reached its size limit.
 constexpr int logical_partition_full = 1014;
 
 // The widths of the header's bit fields.
@@ -72,7 +72,7 @@ ItemWriter::Written ItemWriter::patch(std::string_view key, std::string_view id,
     if (json::Builder whole; condition && !condition(begin_whole_item(context_.container, item, whole).end().value())) {
         fail(Status::PreconditionFailed, "the item {} does not meet the condition of the patch", quote(id));
     }
-    // Going through text holds the result to every rule of JSON text, such as that on nesting.
+    // The result is written as text and parsed again, so that it meets every limit of the parser, such as nesting.
     ItemChecker checker(context_.container.layout);
     const IncomingItem patched = checker.check_text(apply_patch(item.body(), operations).text());
     if (patched.key != key) refuse("a patch cannot change the id or the partition key of an item");

@@ -18,9 +18,9 @@ enum class WriteMode : std::uint8_t { Create, Replace, Upsert };
 /// Says whether an item, given with its system properties, may be patched.
 using Condition = std::function<bool(json::Value item)>;
 
-/// Reads and writes items by the rules of their container, within one transaction. Every write of an item goes through
-/// here. An operation that breaks a rule throws and leaves nothing behind, so the transaction can go on after any
-/// Error with a status below 500. Items that it returns are borrowed until its next call.
+/// Reads and writes items within one transaction, and enforces the rules of their container. Every write of an item
+/// goes through here. An operation that breaks a rule throws before it changes anything, so the transaction can
+/// continue after any Error with a status below 500. A returned item is borrowed until the next call.
 class ItemWriter {
 public:
     struct Written {
@@ -31,12 +31,12 @@ public:
 
     explicit ItemWriter(const WriteContext& context) : context_(context), rows_(context) {}
 
-    /// Its transaction may be read as a snapshot, which shows the items written so far.
+    /// The context's transaction can be read as a snapshot, which includes the items written so far.
     const WriteContext& context() const { return context_; }
 
-    /// Empty if there is no such item, or it has expired.
+    /// Returns nothing if there is no such item, or if it has expired.
     std::optional<StoredItem> read(std::string_view key);
-    /// The same, but throws Error{NotFound}, naming `id`, and Error{PreconditionFailed}.
+    /// Like `read`, but throws Error{NotFound} naming `id`, or Error{PreconditionFailed} if the ETag does not match.
     StoredItem require(std::string_view key, std::string_view id, std::string_view if_match = {});
 
     /// `if_match` applies only to an item that exists.
@@ -49,7 +49,7 @@ public:
 
     /// Erases the item at `key` if it has expired, and says whether it did.
     bool purge(std::string_view key);
-    /// Gives the item at `key` the expiry that the container now calls for. One that has expired stays gone.
+    /// Recomputes an item's expiry from the container's current time to live. An item that has expired is erased.
     void renew_expiry(std::string_view key);
 
     /// See RowWriter::finish.
@@ -58,7 +58,7 @@ public:
 private:
     void check_scope(const IncomingItem& item) const;
     void check_room(const IncomingItem& item, const std::optional<StoredItem>& existing);
-    /// Returns the keys of the expired items whose claims stand in the way.
+    /// Throws if a live item has the same unique-key values. Returns the keys of expired items that still claim them.
     std::vector<std::string> check_unique_keys(const IncomingItem& item) const;
     StoredItem make_row(const RowHeader& header, json::Value body);
     double charge(std::uint32_t text_size) const;
@@ -69,7 +69,7 @@ private:
     std::string new_row_;
 };
 
-/// What the public API gives for an item.
+/// Converts the outcome of a write to the result type of the public API.
 ItemResult to_result(const ContainerDescription& container, const ItemWriter::Written& written);
 
 }  // namespace orrery::store

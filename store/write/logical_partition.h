@@ -1,7 +1,7 @@
 #pragma once
 
-// What is kept about a logical partition. Most hold a few items, and those are simply read. One that has outgrown
-// `max_small_partition_items` gets, until it is empty again:
+// The size of a logical partition, and its index by `_rid`. Most partitions hold a few items, so both are found by
+// scanning the rows. A partition that outgrows `max_small_partition_items` has these entries until it is empty again:
 //
 //   KeySpace::Usage        partition prefix               ->  PartitionSize
 //   KeySpace::ResourceIds  partition prefix | rid number  ->  the rest of the item's key
@@ -30,12 +30,12 @@ class LogicalPartition {
 public:
     explicit LogicalPartition(StoreTransaction& transaction) : transaction_(transaction) {}
 
-    /// Turns to the partition with this prefix. A caller who knows that it has no rows saves it the reading.
+    /// Switches to the partition with this prefix. `known_empty` skips the read of its size.
     void open(std::string_view prefix, bool known_empty);
     const PartitionSize& size() const { return size_; }
-    /// To be called once the row has changed.
+    /// Call this after the row has been stored or erased.
     void record(const RowChange& change);
-    /// Writes what is pending.
+    /// Stores the size of the open partition, if it is large and has changed.
     void close();
 
 private:
@@ -49,12 +49,13 @@ private:
     bool changed_ = false;
 };
 
-/// Whether the logical partition is known to hold at least `count` items, which must be more than a small one does.
+/// Whether the partition holds at least `count` items. `count` must exceed `max_small_partition_items`, because only
+/// the stored size is read.
 bool holds_at_least(const StoreSnapshot& snapshot, std::string_view partition_prefix, std::int64_t count);
 
 std::string rid_key(std::string_view partition_prefix, std::uint64_t rid_number);
 
-/// The key of the row that has this rid number in a logical partition. Its item may have expired.
+/// Finds the key of the row with this rid number in a logical partition. Its item may have expired.
 std::optional<std::string> find_key_by_rid(const StoreSnapshot& snapshot, std::string_view partition_prefix,
                                            std::uint64_t rid_number);
 

@@ -34,7 +34,7 @@ Pointer parse_pointer(std::string_view text) {
     return steps;
 }
 
-/// `-` stands for the place after the last element.
+/// Parses a step of a path as an array index. `-` stands for the position after the last element.
 std::size_t index_in(Value array, std::string_view step) {
     if (step == "-") return array.size();
     std::size_t index = 0;
@@ -59,10 +59,10 @@ Value existing_value_at(Value item, const Pointer& path) {
     return value;
 }
 
-/// A new value for one place. Undefined removes what is there.
+/// The new value at one path. An undefined value removes what is there.
 struct Edit {
     Value value;
-    bool inserts = false;  ///< In an array, it goes before the element instead of in its place.
+    bool inserts = false;  ///< In an array, the value is inserted before the element and does not replace it.
 };
 
 void rewrite(Value parent, std::span<const std::string> path, const Edit& edit, json::Builder& out) {
@@ -150,7 +150,7 @@ void check_operation(const PatchOperation& operation) {
     }
 }
 
-/// Says which operation an error comes from.
+/// Calls `visit` for each operation, and adds the operation's number and path to any error.
 template <typename Visit>
 void for_each_operation(std::span<const PatchOperation> operations, Visit visit) {
     for (std::size_t i = 0; i < operations.size(); ++i) {

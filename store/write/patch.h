@@ -7,10 +7,10 @@
 
 namespace orrery::store {
 
-/// Throws Error{BadRequest} for operations that no item could be patched by.
+/// Throws Error{BadRequest} if the operations are invalid whatever the item.
 void check_patch(std::span<const PatchOperation> operations);
 
-/// `item` after the operations, which must have been checked. Throws Error{BadRequest} naming the one that fails.
+/// Applies operations that have passed `check_patch`. Throws Error{BadRequest} naming the one that fails.
 Json apply_patch(json::Value item, std::span<const PatchOperation> operations);
 
 }  // namespace orrery::store

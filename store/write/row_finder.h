@@ -10,14 +10,14 @@
 
 namespace orrery::store {
 
-/// Looks up rows in a transaction, and remembers the gap that follows the last key it was asked for. Keys that come in
-/// ascending order are thus merged with the existing rows: one seek for each row passed, and none for a key in a gap.
+/// Looks up rows in a transaction. It remembers the gap between the last key looked up and the next stored row, and
+/// answers for keys in that gap without a seek. A sorted import thus becomes a merge with the existing rows.
 class RowFinder {
 public:
     /// Every key must lie in `range`.
     RowFinder(StoreTransaction& transaction, KeyRange range) : transaction_(transaction), range_(std::move(range)) {}
 
-    /// The row at `key`, copied into `room`.
+    /// Returns the row at `key`, which it copies into `room`.
     std::optional<StoredItem> find(std::string_view key, std::string& room) {
         if (gap_.contains(key)) return std::nullopt;
         if (!cursor_) cursor_ = transaction_.scan(KeySpace::Items, range_.begin, range_.end);
@@ -38,7 +38,7 @@ public:
     /// Whether it is known that no row's key starts with `prefix`.
     bool knows_empty(std::string_view prefix) const { return gap_.contains(prefix) && !gap_.end.starts_with(prefix); }
 
-    /// To be called for every row that is stored. Returns whether no row lies between it and the one stored before.
+    /// Call this for every row that is stored. Returns true if no row lies between it and the previous one stored.
     bool note_stored(std::string_view key) {
         const bool follows_last = key <= next_after_stored_;
         if (gap_.contains(key)) gap_.begin.assign(key) += '\0';
@@ -50,7 +50,7 @@ private:
     StoreTransaction& transaction_;
     KeyRange range_;
     std::unique_ptr<StoreCursor> cursor_;
-    KeyRange gap_;  ///< Holds no row.
+    KeyRange gap_;  ///< A range of keys that is known to hold no row.
     std::string next_after_stored_;
 };
 

@@ -12,10 +12,10 @@
 namespace orrery::store {
 namespace {
 
-/// Without global transactions, a physical partition's tally moves in this many steps on the way to its limit.
+/// Without global transactions, a physical partition's size estimate moves in steps of its limit divided by this.
 constexpr std::int64_t tally_steps = 256;
 
-/// False when only the expiry changes, which the change feed does not report.
+/// Returns false if only the expiry changes, which the change feed does not report.
 bool is_new_version(const RowChange& change) {
     if (!change.before || !change.after) return true;
     const RowHeader before = change.before->header();
@@ -23,7 +23,8 @@ bool is_new_version(const RowChange& change) {
     return before.position != after.position || before.revision != after.revision;
 }
 
-/// Only a transaction that is not confined to a logical partition makes a run that reaches over several.
+/// Returns a prefix of all keys of any change-log run that the transaction can meet. Without global transactions, a run
+/// never leaves its logical partition.
 std::string_view reach_of_runs(const WriteContext& context) {
     const bool is_confined = !context.has_global_transactions && !context.scope.empty();
     return is_confined ? context.scope : context.container.layout.prefix();
@@ -117,7 +118,8 @@ void RowWriter::add_growth(const RowChange& change) {
     if (change.before) growth -= change.before->text_size();
 }
 
-/// Rounds at random to a whole step, so that the tally stays right on average and is hardly ever written.
+/// Applies stochastic rounding to a multiple of the step. The estimate stays right on average, and is written so seldom
+/// that the writers of a sharded backend hardly ever conflict on it.
 std::int64_t RowWriter::sampled(std::int64_t growth) const {
     const std::int64_t step = context_.container.properties.max_physical_partition_bytes / tally_steps;
     if (context_.has_global_transactions || step <= 1) return growth;

@@ -15,11 +15,11 @@
 
 namespace orrery::store {
 
-/// The transaction that a writer works in. All of it is borrowed.
+/// The transaction that a writer works in. All of its members are borrowed.
 struct WriteContext {
     StoreTransaction& transaction;
     const ContainerDescription& container;
-    /// The partition prefix that the transaction is confined to; empty for none.
+    /// The partition prefix that the transaction is confined to. It is empty if the transaction is not confined.
     std::string_view scope;
     bool has_global_transactions;
     Seconds now;
@@ -27,25 +27,25 @@ struct WriteContext {
 
 /// What is left to do once a transaction has committed.
 struct Aftermath {
-    std::vector<partition::PartitionId> overgrown_partitions;  ///< They seem to have outgrown their limit.
-    std::vector<std::string> overridden_tiles;                 ///< By their keys.
+    std::vector<partition::PartitionId> overgrown_partitions;  ///< Their size estimates exceed the limit.
+    std::vector<std::string> overridden_tiles;                 ///< The keys of the tiles that have new overrides.
 };
 
-/// Changes the rows of a container, and with them everything that is derived from rows. Enforces no rule.
+/// Changes the rows of a container, and keeps everything that is derived from them in step. It enforces no rules.
 class RowWriter {
 public:
     explicit RowWriter(const WriteContext& context);
 
-    /// The row at `key`, expired or not, copied into `room`.
+    /// Returns the row at `key`, even if it has expired. The row is copied into `room`.
     std::optional<StoredItem> find(std::string_view key, std::string& room) { return finder_.find(key, room); }
-    /// Of the logical partition that `key` lies in.
+    /// The size of the logical partition that holds `key`.
     const PartitionSize& partition_size(std::string_view key);
     std::uint64_t new_rid_number();
 
-    /// The one point that every stored or erased row passes. `change.before` must be what `find` gives.
+    /// Stores or erases a row. Every change of a row goes through here. `change.before` must be what `find` returns.
     void apply(const RowChange& change);
 
-    /// Writes what is pending, and must come before the commit.
+    /// Writes the derived entries that are still buffered. It must be called before the commit.
     Aftermath finish();
 
 private:

@@ -1,6 +1,6 @@
 #pragma once
 
-// When items expire, and the keys of KeySpace::Expiry, by which they are found for purging:
+// Time to live. KeySpace::Expiry indexes items by their time of expiry, so that a purge can find them. Its keys are:
 //
 //   container number | expiry | effective partition key | id
 
@@ -17,10 +17,10 @@ namespace orrery::store {
 /// Throws Error{BadRequest} unless `ttl` is -1 or a positive 32-bit number. `what` names it in the message.
 std::int32_t checked_time_to_live(json::Value ttl, std::string_view what);
 
-/// Throws Error{BadRequest} for a bad `ttl`. In a container without time to live, that is a property like any other.
+/// Throws Error{BadRequest} for a bad `ttl`. In a container without time to live, `ttl` is an ordinary property.
 void check_item_time_to_live(const ContainerDescription& container, json::Value item);
 
-/// When an item that was written at `timestamp` expires. A `ttl` that is not valid counts as none.
+/// Returns when an item that was written at `timestamp` expires. An invalid `ttl` counts as absent.
 Seconds expiry_of(const ContainerDescription& container, json::Value item, Seconds timestamp);
 
 std::string expiry_key(std::string_view item_key, Seconds expiry);

@@ -44,7 +44,7 @@ Value value_at(const KeyPath& path, Value item) {
     return value.is_defined() ? value : Value::null();
 }
 
-/// The path that `item` has where `path` differs from it only in letter case, or empty.
+/// Returns the path of `item` that differs from `path` only in letter case, or an empty string if it has none.
 std::string in_other_case(const KeyPath& path, Value item) {
     std::string found;
     for (const json::PropertyName& name : path.names) {

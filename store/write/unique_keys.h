@@ -1,6 +1,7 @@
 #pragma once
 
-// Every item claims its values under each constraint, in KeySpace::UniqueKeys:
+// KeySpace::UniqueKeys is a unique index within each logical partition. Every item has one entry, called its claim, for
+// each constraint:
 //
 //   partition prefix | constraint index | values  ->  the rest of the item's key
 
@@ -22,15 +23,15 @@ std::string_view why_unique_keys_are_useless(const partition::KeyDefinition& key
 /// Appends bytes that are the same for two items exactly if their values collide under `constraint`.
 void append_unique_values(const UniqueKey& constraint, json::Value item, std::string& out);
 
-/// The claim of `item` under the container's constraint number `constraint`.
+/// The key of the claim of `item` under the constraint with the index `constraint`.
 std::string claim_key(const ContainerDescription& container, std::size_t constraint, std::string_view item_key,
                       json::Value item);
 
-/// Why `item` cannot be stored beside `holder`, which has the same values under `constraint`.
+/// The error for an `item` that has the same values as `holder` under `constraint`.
 Error unique_key_conflict(const ContainerDescription& container, const UniqueKey& constraint, json::Value item,
                           json::Value holder);
 
-/// Why `item` cannot be created where there is one with its id.
+/// The error for creating an item whose id is taken.
 Error id_conflict(const ContainerDescription& container, json::Value item);
 
 /// The partition key of `item`, for a message.

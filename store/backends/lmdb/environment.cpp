@@ -30,7 +30,7 @@ constexpr off_t most_room_ahead = 2 << 20;
 constexpr unsigned max_readers = 4000;
 constexpr off_t lock_file_size = 256 << 10;  // 64 bytes for each reader, and a header.
 
-/// The `errno` that writing to the store would meet, or 0.
+/// Returns the `errno` that a write to the store would fail with, or 0 if it is writable.
 int find_write_refusal(const fs::path& folder) {
     const auto refusal = [](const fs::path& path) {
         return ::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0 ? 0 : errno;
@@ -71,7 +71,7 @@ Environment::Environment(fs::path folder, const LmdbOptions& options)
     exclude_other_kind_of_user();
     forget_dead_readers();
 
-    // Only reads, so that opening never waits for another process's import.
+    // Opening uses only a read transaction, so it never waits for another process's import.
     Owned<MDB_txn> transaction = begin_read();
     check_not_truncated(descriptor(), folder_);
     check(mdb_dbi_open(transaction.get(), nullptr, 0, &main_), Action::Open, folder_);
@@ -89,7 +89,7 @@ int Environment::open(const fs::path& path, unsigned flags, std::size_t map_size
     mdb_env_set_maxreaders(handle, max_readers);
     mdb_env_set_mapsize(handle, map_size);
     if (const int code = mdb_env_open(handle, path.c_str(), flags | MDB_NOTLS, 0666); code != 0) return code;
-    // LMDB lets this descriptor pass to programs that the process starts.
+    // LMDB does not set close-on-exec, so child processes would inherit this descriptor.
     return ::fcntl(descriptor(), F_SETFD, FD_CLOEXEC) == 0 ? 0 : errno;
 }
 
@@ -99,14 +99,16 @@ int Environment::descriptor() const {
     return data_file;
 }
 
-/// LMDB would leave the file sparse and write to it through a map, which on a full disk is a SIGBUS.
+/// Allocates the blocks of the lock file. LMDB would leave it sparse and write to it through a memory map, which raises
+/// SIGBUS on a full disk.
 void Environment::reserve_lock_file() const {
     const File file(folder_ / lock_file_name, O_RDWR | O_CREAT, Action::Open, folder_);
     check(::posix_fallocate(file.descriptor(), 0, lock_file_size), Action::Open, folder_);
 }
 
-/// A process that cannot write cannot enter the table of readers either, so a writer would reuse pages under it. Each
-/// kind of process therefore marks its own byte of the data file, and gives way if the other byte is marked.
+/// A process without write permission cannot register in LMDB's reader table, so a writer could reuse the pages that it
+/// is reading. The two kinds of process therefore exclude each other: each kind locks its own byte of the data file,
+/// and fails if the other byte is locked.
 void Environment::exclude_other_kind_of_user() const {
     const bool can_write = write_refusal_ == 0;
     struct flock own = {.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = can_write ? 0 : 1, .l_len = 1};
@@ -187,7 +189,7 @@ void Environment::put_number(MDB_txn* transaction, std::string_view name, std::u
     check(mdb_put(transaction, main_, &key, &value, 0), Action::Write, folder_);
 }
 
-// LMDB's own transaction id will not do for a position: a compacting copy starts it again from 1.
+// LMDB's transaction id cannot serve as the position, because a compacting copy resets it to 1.
 CommitPosition Environment::position(MDB_txn* transaction) const {
     const std::optional<std::uint64_t> position = get_number(transaction, position_record);
     if (!position) fail(MDB_CORRUPTED, Action::Read, folder_);
@@ -200,8 +202,8 @@ void Environment::commit(Owned<MDB_txn> transaction, CommitPosition position) co
     check(mdb_txn_commit(transaction.release()), Action::Write, folder_);
 }
 
-// To sync pages that lengthen the file is to wait for the file system's journal too. So the file is lengthened seldom,
-// and with real zeros: a block that is merely reserved needs the journal when it is first written.
+// A sync of pages that extend the file must also wait for the file system's journal. So the file is extended ahead of
+// need, and with real zeros: a block that is only reserved still needs the journal when it is first written.
 void Environment::make_room_ahead() const noexcept {
     const off_t used = used_size();
     const off_t room = std::min(used / 16, most_room_ahead);
@@ -220,15 +222,15 @@ off_t Environment::used_size() const noexcept {
     return static_cast<off_t>((pages.me_last_pgno + 1) * sizes.ms_psize);
 }
 
-// LMDB keeps up to 512 MB of changed pages in memory and has no setting for less, but it makes room before a large
-// put. So this announces a gigabyte of values, whose first is a duplicate at which the put stops.
+// LMDB keeps up to 512 MB of dirty pages in memory, and has no setting for less. It does spill them before a large put,
+// however. So this announces a put of a gigabyte of values, the first of which is a duplicate that ends the put.
 void Environment::spill(MDB_txn* transaction) const {
     MDB_val key = to_val(trigger_entry);
     MDB_val first_and_count[] = {to_val(trigger_entry), {std::size_t{1} << 30, nullptr}};
     const int code = mdb_cursor_put(open_cursor(transaction, spill_trigger_).get(), &key, first_and_count,
                                     MDB_MULTIPLE | MDB_NODUPDATA);
     if (code != MDB_KEYEXIST) check(code, Action::Write, folder_);
-    // The disk can work while the transaction goes on, which leaves the commit little to wait for.
+    // Start the write-back now, so that the commit has little to wait for.
     ::sync_file_range(descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 

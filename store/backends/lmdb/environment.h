@@ -16,7 +16,7 @@
 
 namespace orrery::store::lmdb {
 
-/// Covers all that is stored, the records inside the key spaces included.
+/// The version of the whole stored format, including the records inside the key spaces.
 inline constexpr std::uint64_t format_version = 1;
 
 struct Close {
@@ -34,7 +34,7 @@ inline std::string_view to_view(const MDB_val& bytes) {
     return {static_cast<const char*>(bytes.mv_data), bytes.mv_size};
 }
 
-/// An open store. LMDB's locks allow a process only one for each folder.
+/// An open LMDB environment. Because of LMDB's file locks, a process may have only one for each folder.
 class Environment {
 public:
     /// Makes an empty store in `folder`, unless there is one.
@@ -46,7 +46,7 @@ public:
     MDB_dbi database(KeySpace space) const { return spaces_[static_cast<std::size_t>(space)]; }
 
     Owned<MDB_txn> begin_read() const;
-    /// Waits for its turn among the writers of every process.
+    /// Waits for the write lock, which all processes share.
     Owned<MDB_txn> begin_write() const;
     Owned<MDB_cursor> open_cursor(MDB_txn* transaction, MDB_dbi database) const;
     std::optional<std::string_view> get(MDB_txn* transaction, MDB_dbi database, std::string_view key) const;
@@ -54,11 +54,11 @@ public:
     CommitPosition position(MDB_txn* transaction) const;
     void commit(Owned<MDB_txn> transaction, CommitPosition position) const;
 
-    /// Moves the changed pages of an unfinished transaction from memory to the file.
+    /// Moves the dirty pages of an open transaction from memory to the file.
     void spill(MDB_txn* transaction) const;
-    /// Gives the disk back the pages that a failed transaction wrote past the end of the data, if it can.
+    /// Truncates the pages that a failed transaction wrote past the end of the data, if it can.
     void trim() const noexcept;
-    /// Lets pages be reused that were kept for readers whose process has died.
+    /// Clears the reader slots of dead processes, so that the pages they pinned can be reused.
     void forget_dead_readers() const;
 
     void back_up(const std::filesystem::path& target) const;
@@ -68,9 +68,9 @@ private:
 
     int open(const std::filesystem::path& path, unsigned flags, std::size_t map_size);
     int descriptor() const;
-    /// Up to the last page of the last commit.
+    /// The size of the file up to the last page of the last commit.
     off_t used_size() const noexcept;
-    /// The caller has the writers' turn. On a full disk it makes what room it can.
+    /// Extends the file ahead of need, as far as the disk allows. The caller must hold the write lock.
     void make_room_ahead() const noexcept;
     void reserve_lock_file() const;
     void exclude_other_kind_of_user() const;

@@ -46,7 +46,7 @@ public:
         if (whole_pages_ < 2) fail_as_truncated();
     }
 
-    /// A sound file may end early, as LMDB never writes a page that one transaction both took and freed.
+    /// A valid file may end before its last page, as LMDB never writes a page that one transaction allocated and freed.
     void check_missing_pages_are_free() const {
         if (meta_.last_page < whole_pages_) return;
         if (count_missing(meta_.free_root, meta_.free_depth) != meta_.last_page + 1 - whole_pages_) fail_as_truncated();
@@ -56,7 +56,7 @@ private:
     static constexpr std::uint64_t page_header_size = 16;
     static constexpr std::uint64_t end_of_offsets_at = 12;
 
-    /// Each of the first two pages; commits write them in turn.
+    /// A meta page. The file begins with two, which commits write alternately.
     struct Meta {
         char before[40];
         std::uint32_t page_size;
@@ -88,7 +88,7 @@ private:
         return record;
     }
 
-    /// How many pages past the file's end are listed under `page` of the tree of free pages.
+    /// Counts the pages past the file's end that are listed in the free list's subtree at `page`.
     std::uint64_t count_missing(std::uint64_t page, unsigned depth) const {
         if (depth == 0) return 0;
         const std::uint64_t start = page * page_size_;
@@ -103,7 +103,7 @@ private:
         return missing;
     }
 
-    /// A list is its length and then page numbers, highest first. A long one has pages of its own.
+    /// A list is its length followed by page numbers, highest first. A long list is stored in overflow pages.
     std::uint64_t count_missing_in_list(std::uint64_t at, bool is_long) const {
         if (is_long) at = read<std::uint64_t>(at) * page_size_ + page_header_size;
         const auto length = read<std::uint64_t>(at);

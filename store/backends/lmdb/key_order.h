@@ -10,8 +10,8 @@ namespace orrery::store::lmdb {
 inline constexpr std::size_t page_size = 4096;
 inline constexpr std::size_t cache_line = 64;
 
-/// LMDB's own order of keys, so that its tools can read the file. A search of a large tree waits for memory at each
-/// step within a page, so the first comparison with a `stored` key asks for the whole of its page at once.
+/// Compares keys in LMDB's default order, so that its tools can read the file. A binary search within a page would miss
+/// the cache at each step, so the first comparison with a `stored` key prefetches that key's whole page.
 int compare_and_prefetch(const MDB_val* wanted, const MDB_val* stored);
 
 }  // namespace orrery::store::lmdb

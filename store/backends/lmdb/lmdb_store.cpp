@@ -40,11 +40,11 @@ private:
     ReaderPool readers_{environment_};
 };
 
-/// The stores that this process has open. Closing any descriptor of a file drops the process's locks on it, so one
-/// must be wholly closed before it is opened again. That is why users are counted under the mutex.
+/// The stores that this process has open. Closing any descriptor of a file drops all of the process's locks on it, so a
+/// store must be fully closed before it is opened again. That is why its users are counted under the mutex.
 class OpenStores {
 public:
-    /// A forked child inherits the entries, but must not use them.
+    /// Identifies a data file. It includes the process id, because a forked child must not use the inherited stores.
     using Identity = std::tuple<pid_t, dev_t, ino_t>;
 
     std::shared_ptr<ItemStore> open(const Identity& identity, const fs::path& folder, const LmdbOptions& options) {
@@ -88,7 +88,7 @@ std::shared_ptr<ItemStore> open_lmdb_store(const std::filesystem::path& folder, 
     }
     if (!S_ISREG(file.st_mode)) fail(MDB_INVALID, Action::Open, folder);
 
-    // Never destroyed, since a store may be held by another static object.
+    // This is never destroyed, because another static object may still hold a store.
     static OpenStores& open_stores = *new OpenStores;
     return open_stores.open({::getpid(), file.st_dev, file.st_ino}, folder, options);
 }

@@ -12,16 +12,17 @@ namespace {
 
 constexpr std::size_t max_idle_readers = 16;
 
-/// A transaction spills its changed pages each time that it has changed about this much. LMDB then sorts the numbers of
-/// all pages spilled so far, so the interval grows with them.
+/// A transaction spills its dirty pages each time it has changed about this many bytes. At each spill LMDB sorts the
+/// numbers of all pages spilled so far, so the interval grows with the transaction.
 constexpr std::size_t least_spill_interval = std::size_t{16} << 20;
 constexpr std::size_t most_spill_interval = std::size_t{256} << 20;
-/// What a write amid other keys is taken to change. It is a whole page at worst, and next to nothing for keys in order.
+/// The estimated bytes that a write between existing keys dirties. The true amount ranges from almost nothing, for keys
+/// in order, to a whole page.
 constexpr std::size_t share_of_page = 512;
 
-/// A page is read from its end to its start, which the processor does not foresee. Appended pages lie one after
-/// another, so each entry fetches the bytes that are in its own place on the next page. Inlined by force, or GCC drops
-/// the call as one that has no effect.
+/// LMDB fills a page from its end, so a scan reads it backwards, which defeats the hardware prefetcher. Appended pages
+/// are adjacent in the file, so each entry prefetches the same offsets in the next page. Inlining is forced, because
+/// GCC would otherwise drop the call as having no effect.
 [[gnu::always_inline]] inline void prefetch_next_page(const StoreEntry& entry) {
     const std::size_t size = std::min(entry.key.size() + entry.value.size(), page_size / 4);
     const auto start = std::bit_cast<std::uintptr_t>(entry.key.data()) + page_size;
@@ -89,8 +90,8 @@ void ReaderPool::give_back(Owned<MDB_txn> transaction) noexcept {
     if (idle_.size() < max_idle_readers) idle_.push_back(std::move(transaction));
 }
 
-// LMDB writes to a read transaction only when it first looks up the root of a database. With that done by one thread,
-// any number can share the transaction.
+// LMDB modifies a read transaction only when it first looks up the root of a database. Once one thread has done that,
+// any number of threads can share the transaction.
 MDB_dbi Snapshot::loaded(KeySpace space) const {
     const MDB_dbi database = environment_.database(space);
     std::atomic<bool>& is_loaded = is_loaded_[static_cast<std::size_t>(space)];
@@ -148,12 +149,12 @@ Transaction::Writer& Transaction::writer_of(KeySpace space) {
 
 void Transaction::put(KeySpace space, std::string_view key, std::string_view value) {
     check_key_size(key);
-    // Copied, because either may be borrowed from a page that the put rearranges.
+    // The key and value are copied, because either may point into a page that the put rearranges.
     entry_.assign(key).append(value);
     MDB_val new_key{key.size(), entry_.data()};
     MDB_val new_value{value.size(), entry_.data() + key.size()};
 
-    // An append leaves the page before it full, where an insert would split it.
+    // MDB_APPEND leaves the previous page full, whereas an insert would split it in half.
     Writer& writer = writer_of(space);
     const bool is_last = key > writer.last_key;
     if (is_last) writer.last_key = key;

@@ -11,8 +11,8 @@
 
 namespace orrery::store::lmdb {
 
-/// Read transactions that have ended but keep their memory and their slot in the table of readers, which makes the
-/// next snapshot several times cheaper.
+/// A pool of read transactions that have been reset. They keep their memory and their slot in the reader table, which
+/// makes the next snapshot several times cheaper.
 class ReaderPool {
 public:
     explicit ReaderPool(const Environment& environment);
@@ -46,7 +46,7 @@ private:
     mutable std::array<std::atomic<bool>, key_space_count> is_loaded_{};
 };
 
-/// Aborts unless it is committed.
+/// A write transaction. Destroying it without a commit aborts it.
 class Transaction final : public StoreTransaction {
 public:
     explicit Transaction(const Environment& environment);
@@ -63,10 +63,10 @@ public:
     void commit();
 
 private:
-    /// Stays where it last wrote, so that keys that arrive in order need no search from the root.
+    /// A cursor that stays where it last wrote, so that keys that arrive in order need no search from the root.
     struct Writer {
         Owned<MDB_cursor> cursor;
-        std::string last_key;  ///< No key of the space is greater.
+        std::string last_key;  ///< An upper bound on the keys of the key space.
     };
     Writer& writer_of(KeySpace space);
     void note_write(std::size_t changed_bytes);

@@ -73,7 +73,7 @@ public:
         Transaction transaction(*latest_);
         body(transaction);
         if (!transaction.has_written()) return;
-        // Swapped, so that the old state is freed after readers are let in again.
+        // The swap lets the old state be freed after the lock that blocks readers has been released.
         std::shared_ptr<State> state = transaction.finish();
         const std::lock_guard lock(publishing_);
         latest_.swap(state);
@@ -84,7 +84,7 @@ public:
 private:
     std::mutex writing_;
     std::mutex publishing_;
-    std::shared_ptr<State> latest_ = std::make_shared<State>();  ///< Never changed once it is here.
+    std::shared_ptr<State> latest_ = std::make_shared<State>();  ///< A published state is immutable.
 };
 
 }  // namespace

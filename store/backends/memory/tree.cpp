@@ -6,7 +6,7 @@
 namespace orrery::store::memory {
 namespace {
 
-/// Small, because a write copies a node on every level.
+/// Nodes are small, because a write copies one node on every level.
 constexpr std::size_t max_entries = 32;
 
 /// A key and its value in one allocation, which the copies of a node share.
@@ -97,7 +97,7 @@ void insert(Node& node, Entry entry) {
     }
 }
 
-/// Removes a key that is present, and says whether that emptied the node. Thin nodes are not merged.
+/// Removes a key that is present, and returns whether the node is now empty. Underfull nodes are not merged.
 bool remove(Node& node, std::string_view key) {
     const std::size_t index = node.find(key);
     if (node.is_leaf()) {

@@ -14,8 +14,8 @@ namespace orrery::store::memory {
 
 /// An ordered map whose copies share their nodes: a copy-on-write B+ tree.
 ///
-/// A write names its `edition`. It changes the nodes of that edition in place and copies any other, so a tree must
-/// take a new edition once it has been copied.
+/// Each node records the edition that created it. A write changes nodes of its own edition in place, and copies any
+/// other. So writes must use a new edition after the tree has been copied.
 class Tree {
 public:
     using Edition = std::uint64_t;
@@ -41,9 +41,9 @@ public:
         void descend(const Node* node, std::string_view key);
 
         const Tree& tree_;
-        std::optional<std::string> target_;  ///< Where `next` must go first.
+        std::optional<std::string> target_;  ///< The key of a pending seek, which `next` carries out.
         std::string end_;
-        std::vector<Step> path_;  ///< From the root to the next entry.
+        std::vector<Step> path_;  ///< The path from the root to the next entry.
     };
 
 private:

@@ -14,9 +14,9 @@ std::string_view after_scheme(std::string_view uri) {
     return uri.substr(uri.find("://") + 3);
 }
 
-/// The driver's own message is not passed on, as it may quote the password.
+/// Parses a URI. The driver's error message is not passed on, because it may quote the password.
 Owned<mongoc_uri_t> parse(const std::string& text) {
-    // Otherwise a part of the password could be taken for a host or a database, and be named as such.
+    // With an unescaped password, a part of it could be taken for a host or a database, and appear in a message.
     const std::string_view rest = after_scheme(text);
     const std::size_t at = rest.rfind('@');
     const bool is_escaped = at == std::string_view::npos || rest.find_first_of("@/?") == at;
@@ -30,7 +30,7 @@ Owned<mongoc_uri_t> parse(const std::string& text) {
                          "%40 for @, %2F for /, %3A for :, %3F for ? and %25 for % in a password or an option"});
 }
 
-/// What every transaction inherits, whatever the URI asks for.
+/// Sets the read preference and the read and write concerns of all transactions, overriding any in the URI.
 void set_guarantees(mongoc_uri_t& uri) {
     const Driver& mongoc = driver();
     const Owned<mongoc_read_prefs_t> primary(mongoc.read_prefs_new(MONGOC_READ_PRIMARY), mongoc.read_prefs_destroy);

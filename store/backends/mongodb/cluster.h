@@ -9,10 +9,10 @@
 
 namespace orrery::store::mongodb {
 
-/// The connections to one database of a cluster. Safe to share between threads.
+/// A pool of connections to one database of a cluster. It is safe to share between threads.
 ///
-/// The driver's own pool has threads that watch the servers, and takes up to half a second to end them, which every
-/// command would pay. So this keeps single-threaded clients instead.
+/// The driver's own pool runs monitoring threads, and takes up to half a second to stop them, which would slow every
+/// command. So this pool holds single-threaded clients instead.
 class Cluster {
 public:
     /// Does not connect yet. Throws Error{BadRequest} for a malformed URI.
@@ -28,8 +28,8 @@ private:
     Owned<mongoc_client_t> take_client();
     void give_back(Owned<mongoc_client_t> client);
 
-    /// Carries the cluster time from session to session, so that none reads behind what this process has seen,
-    /// whichever router it reaches.
+    /// Passes the latest cluster time between sessions. No session then reads data older than this process has already
+    /// seen, whichever router it reaches.
     void exchange_time(mongoc_client_session_t& session);
 
     Owned<mongoc_uri_t> uri_;

@@ -1,6 +1,6 @@
 #pragma once
 
-// BSON: building commands and reading replies.
+// Builds BSON commands and reads BSON replies.
 
 #include <cstdint>
 #include <memory>
@@ -20,7 +20,7 @@ struct ClusterTime {
     std::uint32_t increment = 0;
 };
 
-/// Binary data, as against text.
+/// Marks bytes to be stored as BSON binary data, and not as a string.
 struct Bytes {
     std::string_view bytes;
     bson_subtype_t type = BSON_SUBTYPE_BINARY;
@@ -52,7 +52,7 @@ class List;
 
 class Document {
 public:
-    /// From names and values in turn.
+    /// Builds a document from alternating names and values.
     template <typename... Members>
     static Document of(const Members&... members) {
         Document document;

@@ -1,7 +1,7 @@
 #pragma once
 
-// libmongoc brings twenty shared libraries with it, and loading them takes several times as long as a whole command on
-// an embedded account. So it is not linked, but loaded when the first cluster is opened.
+// libmongoc depends on twenty shared libraries, and loading them takes several times as long as a whole command on an
+// embedded account. So it is not linked, but loaded when the first cluster is opened.
 
 #include <memory>
 

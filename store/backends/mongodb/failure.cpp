@@ -13,7 +13,7 @@ namespace {
 using namespace std::chrono_literals;
 using Kind = Failure::Kind;
 
-/// What a server says while a primary changes, a chunk moves or writes collide.
+/// The errors that a server returns during a failover, a chunk migration or a write conflict.
 constexpr std::int64_t transient_codes[] = {
     6,      // HostUnreachable
     7,      // HostNotFound

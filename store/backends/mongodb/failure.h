@@ -1,6 +1,6 @@
 #pragma once
 
-// What the cluster's errors mean, and trying again.
+// Classifies the cluster's errors, and retries after the transient ones.
 
 #include <chrono>
 #include <optional>
@@ -22,9 +22,9 @@ public:
 
     Failure(const Error& error, Kind kind, Code code = Code::None) : Error(error), kind_(kind), code_(code) {}
 
-    /// Of a call to the driver. `reply` is the server's, or one that the driver made up to carry labels.
+    /// The failure of a call to the driver. `reply` is the server's, or one that the driver made to carry error labels.
     static Failure of_call(const bson_error_t& error, Field reply);
-    /// Of a write command that the server answered, but did not carry out in full.
+    /// The failure, if any, of a write command that the server answered but did not carry out in full.
     static std::optional<Failure> of_write(Field reply);
 
     Kind kind() const { return kind_; }
@@ -38,13 +38,13 @@ private:
 /// Whether the driver or the server has classed a failure with this label.
 bool has_label(Field reply, std::string_view label);
 
-/// Spaces out attempts, for a limited time from the first wait.
+/// Randomised backoff between attempts, with a time limit that counts from the first wait.
 class Patience {
 public:
     /// The default outlasts the election of a new primary.
     explicit Patience(std::chrono::seconds limit = std::chrono::seconds(30)) : limit_(limit) {}
 
-    /// Sleeps for a random time that grows with each call. False once the time is up.
+    /// Sleeps for a random time that grows with the time waited so far. Returns false once the limit is reached.
     bool wait();
 
 private:
@@ -52,7 +52,7 @@ private:
     std::optional<std::chrono::steady_clock::time_point> first_wait_;
 };
 
-/// Calls `attempt` until it gets past transient failures, and returns its result.
+/// Calls `attempt`, retries it after transient failures, and returns its result.
 template <typename Attempt>
 auto with_retries(const Attempt& attempt) {
     for (Patience patience;;) {

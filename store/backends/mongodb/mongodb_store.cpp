@@ -51,7 +51,7 @@ public:
     }
 
 private:
-    /// A router answers this itself, with a time that is past every commit it has passed on.
+    /// A router answers a ping by itself, with a cluster time that is later than every commit it has forwarded.
     ClusterTime current_time() {
         return with_retries([&] {
             Session session(state_.cluster);

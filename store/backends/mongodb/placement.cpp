@@ -9,10 +9,10 @@
 namespace orrery::store::mongodb {
 namespace {
 
-/// Where a container's counters begin. No effective key does.
+/// The first byte of a counter's key after the container number. No effective key begins with it.
 constexpr std::string_view counters = "\xFF";
 
-/// What comes before the effective partition key in a key: see docs/storage-format.md.
+/// The size of what precedes the effective partition key in a key. See docs/storage-format.md.
 std::size_t head_size(KeySpace space) {
     switch (space) {
         case KeySpace::Expiry: return container_prefix_size + sizeof(Seconds);
@@ -22,7 +22,7 @@ std::size_t head_size(KeySpace space) {
     }
 }
 
-/// The size of the effective key that `bytes` begin with, or are the beginning of.
+/// The full size of the effective key at the start of `bytes`, which may hold only a part of it.
 std::size_t full_size(const partition::KeyDefinition& definition, std::string_view bytes) {
     if (bytes.starts_with(counters)) return counters.size();
     return partition::effective_key_size(definition,

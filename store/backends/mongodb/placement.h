@@ -34,12 +34,13 @@ std::string document_id(KeySpace space, std::string_view key);
 KeySpace space_of(std::string_view document_id);
 void decode_key(std::string_view document_id, std::string& key);
 
-/// Of the logical partition with this partition prefix.
+/// The shard key of the logical partition with this partition prefix.
 std::string shard_key_of(std::string_view partition_prefix);
 
 /// A range of keys, and what is known of their shard keys.
 struct PlacedRange {
-    /// Matches the range's documents from the key `from` on, and leads a router to no shard that cannot have any.
+    /// A filter for the range's documents from the key `from` on. It bounds the shard key where it can, so that a
+    /// router asks only the shards that may hold any.
     Document filter(std::string_view from) const;
 
     KeySpace space;
@@ -51,15 +52,15 @@ struct PlacedRange {
 /// Options for a find that gives `_id` and `v` in order of key.
 Document in_key_order();
 
-/// Finds the effective partition key within a key, which takes the container's key definition. That never changes, and
-/// is read once from `catalog`. Safe to share between threads.
+/// Computes shard keys. Finding the effective partition key within a key needs the container's key definition, which
+/// never changes, and so is read from `catalog` once. It is safe to share between threads.
 class Placement {
 public:
     std::string shard_key(const StoreSnapshot& catalog, KeySpace space, std::string_view key);
     PlacedRange place(const StoreSnapshot& catalog, KeySpace space, KeyRange keys);
 
 private:
-    /// Null if the key is of no container.
+    /// Returns null if the key belongs to no container.
     const partition::KeyDefinition* definition(const StoreSnapshot& catalog, std::string_view key);
 
     std::shared_mutex mutex_;

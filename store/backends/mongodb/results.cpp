@@ -7,7 +7,7 @@
 namespace orrery::store::mongodb {
 namespace {
 
-/// Each batch is a few times the last, so that a scan which ends early has shipped little in vain.
+/// Each batch is a few times larger than the last, so that a scan which ends early has fetched little in vain.
 constexpr std::int64_t batch_growth = 4;
 constexpr std::int64_t smallest_batch = 128;
 constexpr std::int64_t largest_batch = 8192;

@@ -7,7 +7,7 @@
 
 namespace orrery::store::mongodb {
 
-/// The documents that a find gives. The driver's own cursor will not do: it drops the time from a read concern.
+/// A cursor over the results of a find. The driver's own cursor drops `atClusterTime` from a read concern.
 class Results {
 public:
     /// `options` are further members of the command. Outside a transaction they must give a read concern.
@@ -16,7 +16,7 @@ public:
     Results& operator=(const Results&) = delete;
     ~Results();
 
-    /// Borrowed until the next call; absent at the end.
+    /// Returns the next document, borrowed until the next call. At the end it returns a field that does not exist.
     Field next();
 
 private:
@@ -24,10 +24,10 @@ private:
 
     Session& session_;
     const char* collection_;
-    std::int64_t cursor_ = 0;  ///< The server's; 0 once it has sent everything.
+    std::int64_t cursor_ = 0;  ///< The id of the server's cursor, or 0 once it has sent everything.
     Document reply_;
     std::vector<Field> batch_;
-    std::size_t taken_ = 0;  ///< Of the batch.
+    std::size_t taken_ = 0;  ///< How many documents of the batch have been returned.
 };
 
 }  // namespace orrery::store::mongodb

@@ -14,11 +14,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Longer than a script may run. It doubles for a transaction that has outlasted it.
+/// A lease is longer than a script may run. It is doubled for the retry of a transaction that has outlasted it.
 constexpr std::chrono::milliseconds first_lease = 10s;
 constexpr std::chrono::seconds longest_wait = 120s;
 
-/// Positions are numbers in JSON, where 53 bits are safe. No server makes two million writes in a second.
+/// Positions appear as JSON numbers, so they must fit 53 bits. That leaves 21 bits for the increment, which is enough
+/// because no server makes two million writes in a second.
 CommitPosition to_position(ClusterTime time) {
     constexpr int increment_bits = 21;
     return CommitPosition{time.seconds} << increment_bits | std::min(time.increment, (1U << increment_bits) - 1);
@@ -28,7 +29,7 @@ std::int64_t milliseconds_now() {
     return std::chrono::system_clock::now().time_since_epoch() / 1ms;
 }
 
-/// Sorts after the ids of all entries.
+/// The document id of a scope's lock. It sorts after the ids of all entries.
 std::string lock_id(std::string_view scope) {
     return 'L' + partition::to_hex(scope);
 }
@@ -49,12 +50,13 @@ Document locks_on(std::span<const std::string> scopes) {
     return Document::of("_id", Document::of("$in", ids), "p", Document::of("$in", shard_keys));
 }
 
-/// A write to a lock that an open transaction has deleted waits for that transaction, which may never end.
+/// Adds a time limit. A write to a lock that an open transaction has deleted waits for that transaction, which may
+/// never end.
 Document time_limited(Document command, std::size_t locks) {
     return std::move(command.add("maxTimeMS", 1000 + 10 * static_cast<std::int64_t>(locks)));
 }
 
-/// A lock need not outlive its primary: the commit finds out.
+/// Waits for the primary alone. If a failover loses the lock, the commit notices that it is gone.
 Document by_primary(Document command) {
     return std::move(command.add("writeConcern", Document::of("w", 1)));
 }
@@ -74,7 +76,7 @@ struct Lock {
     auto operator<=>(const Lock&) const = default;
 };
 
-/// In order of id.
+/// Returns the locks that match `filter`, in order of id.
 std::vector<Lock> find_locks(Cluster& cluster, const char* collection, const Document& filter,
                              const Document& read_concern) {
     return with_retries([&] {
@@ -90,7 +92,7 @@ std::vector<Lock> find_locks(Cluster& cluster, const char* collection, const Doc
     });
 }
 
-/// Also ends the holders' transactions, which the servers would keep open, with their writes locked, for a minute.
+/// Deletes locks and aborts their holders' transactions, which would otherwise block other writes for a minute.
 void break_locks(Cluster& cluster, const char* collection, const std::vector<Lock>& locks) {
     if (locks.empty()) return;
     std::set<std::string> holders;
@@ -124,7 +126,7 @@ CommitPosition ScopeLocks::acquire(Session& session) {
         if (wanted.size() == scopes_.size()) until_ = std::max(until_ + 1, milliseconds_now() + lease_.count());
         if (const std::optional<CommitPosition> position = try_to_insert(session, wanted)) return *position;
 
-        // A lock of this owner's that is still wanted was left by an insert or a transaction that failed.
+        // If a wanted lock already has this owner, a failed insert or transaction left it behind, and it is broken too.
         std::vector<Lock> locks = find_locks(cluster_, collection_, locks_on(wanted), Document::of("level", "local"));
         const std::size_t in_force =
             std::erase_if(locks, [&](const Lock& lock) { return lock.owner != owner_ && !lock.has_expired(); });
@@ -178,7 +180,7 @@ CommitPosition settle(Cluster& cluster, std::string_view prefix) {
     const auto find = [&](const Document& read_concern) {
         return find_locks(cluster, entries_collection, filter, read_concern);
     };
-    // Only the cluster time that this gathers from every shard is wanted.
+    // This read only serves to gather the cluster time from every shard.
     find(Document::of("level", "local"));
     const ClusterTime time = with_retries([&] { return Session(cluster).time(); });
 

@@ -28,15 +28,15 @@ public:
     /// `scopes` are borrowed. They are in ascending order, so that no two holders wait for each other.
     ScopeLocks(Cluster& cluster, std::span<const std::string> scopes);
 
-    /// Waits its turn in each scope, and returns the position to commit at.
+    /// Waits for the lock of each scope, and returns the position to commit at.
     CommitPosition acquire(Session& session);
-    /// To be called in the transaction. Throws a transient Failure if a lock has been lost.
+    /// Deletes the locks as a part of the transaction. Throws a transient Failure if a lock has been lost.
     void release_on_commit(Session& session);
-    /// For a transaction that has not committed. If the cluster cannot be reached, leaves the locks to expire.
+    /// Releases the locks of a transaction that has not committed. If the cluster is unreachable, they expire instead.
     void abandon(Session& session);
 
 private:
-    /// Empty if a scope is not free. Takes those that it has locked off the front of `wanted`.
+    /// Returns nothing if a scope is locked already. Removes the scopes that it has locked from the front of `wanted`.
     std::optional<CommitPosition> try_to_insert(Session& session, std::span<const std::string>& wanted) const;
     Document deletion() const;
 

@@ -29,13 +29,13 @@ void append_name(std::string_view name, std::string& path) {
     }
 }
 
-/// Of an array or an object, only the type is kept.
+/// Truncates a sort key. For an array or an object, only the type is kept.
 std::string_view shortened(std::string_view sort_key) {
     const bool is_container = !sort_key.empty() && static_cast<json::Tag>(sort_key.front()) >= json::Tag::Array;
     return sort_key.substr(0, is_container ? 1 : max_key_bytes);
 }
 
-/// Each byte becomes the character with its number, which keeps the order.
+/// Encodes each byte as the code point of the same number, which gives valid UTF-8 in the same order.
 std::string to_text(std::string_view sort_key) {
     std::string text;
     for (const char each : shortened(sort_key)) {
@@ -48,7 +48,7 @@ std::string to_text(std::string_view sort_key) {
 
 class Flattener {
 public:
-    /// False once there are too many paths.
+    /// Returns false once there are too many paths.
     bool add(std::string_view name, Value value) {
         const std::size_t parent_size = path_.size();
         append_name(name.substr(0, max_path_bytes), path_);
@@ -84,7 +84,7 @@ private:
     std::size_t count_ = 0;
 };
 
-/// Each function gives nothing for a condition that the shards cannot test.
+/// Translates an ItemFilter to a MongoDB filter. Each function returns nothing if the shards cannot test a condition.
 class Translator {
 public:
     std::optional<Document> translate(const ItemFilter& filter, std::size_t depth) {

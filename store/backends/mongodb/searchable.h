@@ -1,10 +1,10 @@
 #pragma once
 
-// Filters that the shards can apply. Beside its row, an item's document has a flat map from each path to the start of
-// the sort key of the value there. A shard thus only ever compares strings, so MongoDB's rules for types, arrays and
-// missing fields play no part, and nothing that a user wrote can be taken for an operator.
+// Filter pushdown. Beside its row, an item's document has a flat map from each path to a prefix of the sort key of the
+// value there. A shard therefore compares only strings. MongoDB's rules for types, arrays and missing fields play no
+// part, and nothing that a user wrote can be taken for an operator.
 //
-// Cutting keys short keeps their order, though it makes some equal. So a filter lets too much through at worst.
+// Truncating sort keys keeps their order, but makes some equal. So at worst a filter lets too many items through.
 
 #include <optional>
 #include <string_view>
@@ -14,10 +14,11 @@
 
 namespace orrery::store::mongodb {
 
-/// The member `f` for a row. Empty for an item with too many paths, which then passes every filter.
+/// Builds the member `f` for a row. An item with too many paths gets none, and then passes every filter.
 std::optional<Document> searchable_values(std::string_view row);
 
-/// Conditions for `$or` that hold for the document of each item that meets `filter`. Empty if they would hold for all.
+/// Returns the operands of an `$or` that matches every item that meets `filter`, or nothing if it would match all
+/// items.
 std::optional<List> to_alternatives(const ItemFilter& filter);
 
 }  // namespace orrery::store::mongodb

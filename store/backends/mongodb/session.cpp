@@ -6,7 +6,7 @@
 namespace orrery::store::mongodb {
 namespace {
 
-/// Room for the reply that a call of the driver always initialises.
+/// Owns the reply that a call to the driver always initialises, even when it fails.
 struct Reply {
     ~Reply() { bson_destroy(&bson); }
     Failure failure() const { return Failure::of_call(error, Field(bson)); }

@@ -12,7 +12,7 @@ inline Document by_majority(Document command) {
     return std::move(command.add("writeConcern", Document::of("w", "majority")));
 }
 
-/// One thread's use of a connection to one router. Its calls throw Failure, and only `commit` tries again.
+/// A client session on one router, for one thread. Its calls throw Failure, and only `commit` retries.
 class Session {
 public:
     explicit Session(Cluster& cluster);
@@ -20,22 +20,22 @@ public:
 
     Document run(const Document& command) { return run(cluster_.database().c_str(), command); }
     Document run(const char* database, const Document& command);
-    /// Runs an insert, update or delete, and returns the number of documents that it reached.
+    /// Runs an insert, update or delete, and returns the number of documents that it affected.
     std::int64_t write(const Document& command);
 
-    /// The transaction reads a snapshot that has this session's writes, and commits to a majority.
+    /// Starts a transaction, which reads a snapshot that includes this session's writes, and commits to a majority.
     void begin();
     /// A transient failure means that nothing was committed.
     void commit();
     /// Does nothing outside a transaction.
     void abort();
 
-    /// What the servers know this session by.
+    /// The logical session id.
     std::string_view id() const;
     /// Aborts whatever another session is doing, if the servers can be reached and allow this user to.
     void try_to_end(std::string_view other_id);
 
-    /// The latest that this process has heard of.
+    /// The latest cluster time that this process has seen.
     ClusterTime time() const;
 
 private:

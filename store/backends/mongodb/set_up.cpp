@@ -10,10 +10,11 @@ namespace orrery::store::mongodb {
 namespace {
 
 constexpr std::int64_t format_version = 1;
-/// That of MongoDB 7.0. Before it, a commit over several shards could be acknowledged before it could be read.
+/// The wire version of MongoDB 7.0. Older servers could acknowledge a commit on several shards before it was readable.
 constexpr std::int64_t min_wire_version = 21;
 
-/// Returns whether the cluster is sharded. Does not try again, so that a wrong address is reported at once.
+/// Checks that the servers support transactions, and returns whether they are sharded. It does not retry, so that a
+/// wrong address is reported at once.
 bool greet(Cluster& cluster) {
     Document hello;
     try {
@@ -30,7 +31,7 @@ bool greet(Cluster& cluster) {
     return is_sharded;
 }
 
-/// 0 if there is no store.
+/// Returns the format version, or 0 if there is no store.
 std::int64_t read_version(Cluster& cluster) {
     const Document reply =
         Session(cluster).run(Document::of("find", catalog_collection, "filter", Document::of("_id", "format"),
@@ -38,11 +39,11 @@ std::int64_t read_version(Cluster& cluster) {
     return reply["cursor"]["firstBatch"]["0"]["version"].integer();
 }
 
-/// Gives each shard an equal part of the hash space. The balancer would wait for hundreds of megabytes.
+/// Gives each shard an equal part of the hash space. The balancer would move nothing before hundreds of megabytes.
 void spread(Session& session, const std::string& collection) try {
     const Document reply = session.run("admin", Document::of("listShards", 1));
     const std::vector<Field> shards = reply["shards"].elements();
-    // From the top, so that each part is cut off the chunk that has not moved yet.
+    // Going down from the highest part, each is split off the chunk that has not moved yet.
     for (std::size_t i = shards.size(); i-- > 0;) {
         const std::string begin = i > 0 ? partition::equal_boundary(partition::HashVersion::V2, i, shards.size()) : "";
         const Document first_key = Document::of("p", partition::to_hex(begin));
@@ -50,7 +51,7 @@ void spread(Session& session, const std::string& collection) try {
         session.run("admin", Document::of("moveChunk", collection, "find", first_key, "to", shards[i]["_id"].text()));
     }
 } catch (const Failure&) {
-    // Another process is at the same work, or else the balancer will get to it.
+    // Either another process is doing the same, or the balancer will do it later.
 }
 
 void create_store(Cluster& cluster, bool is_sharded) {

@@ -7,8 +7,8 @@
 
 namespace orrery::store::mongodb {
 
-/// One find, which the router sends to all the shards in the range at once and merges by key. After a failure it goes
-/// on from the last key that it gave.
+/// A scan is one find, which the router sends to all the shards of the range at once and merges by key. After a failure
+/// it resumes from the last key that it returned.
 class Snapshot::Cursor final : public StoreCursor {
 public:
     Cursor(const Snapshot& snapshot, KeySpace space, KeyRange keys, std::optional<List> alternatives = {})

@@ -11,7 +11,7 @@
 
 namespace orrery::store::mongodb {
 
-/// Reads what a majority has committed. It holds nothing on the servers, so any read that fails is simply made again.
+/// Reads majority-committed data. It holds no state on the servers, so a read that fails is simply retried.
 class Snapshot final : public StoreSnapshot {
 public:
     /// Without a time, each read sees the latest commit.
@@ -35,10 +35,10 @@ private:
     CommitPosition stable_;
 
     mutable std::mutex mutex_;
-    mutable std::map<std::string, std::optional<std::string>> values_;  ///< By document id.
+    mutable std::map<std::string, std::optional<std::string>> values_;  ///< The values read so far, by document id.
 };
 
-/// One round trip, for the entry with this document id and shard key. `read_concern` is null in a transaction.
+/// Reads the entry with this document id and shard key in one round trip. `read_concern` is null in a transaction.
 std::optional<std::string> read_value(Session& session, std::string_view id, std::string_view shard_key,
                                       const Document* read_concern);
 

@@ -8,7 +8,7 @@
 
 namespace orrery::store::mongodb {
 
-/// What the snapshots and transactions of one store share: connections and caches. Losing it loses nothing.
+/// The connections and caches that the snapshots and transactions of one store share. None of it needs to be durable.
 struct StoreState {
     explicit StoreState(const std::string& uri) : cluster(uri) {}
 

@@ -1,4 +1,4 @@
-// A transaction keeps its writes to itself until its body has returned, and then sends them in a few commands.
+// A transaction buffers its writes until its body has returned, and then sends them in a few commands.
 
 #include "store/backends/mongodb/transaction.h"
 
@@ -20,7 +20,7 @@ namespace {
 constexpr std::int64_t first_page = 4;
 constexpr std::int64_t largest_page = 256;
 
-/// With the largest entry on top, still less than a command may have.
+/// A command is sent once it reaches this size. Even with the largest entry added, it is within MongoDB's limit.
 constexpr std::size_t command_bytes = std::size_t{4} << 20;
 
 /// Sends the statements of one kind for one collection, as many at a time as fit.
@@ -62,7 +62,7 @@ public:
     std::optional<std::string_view> get(KeySpace space, std::string_view key) const override {
         if (const auto written = writes(space).find(key); written != writes(space).end()) return written->second;
         return noting_failure([&]() -> std::optional<std::string_view> {
-            // This keeps the catalogue's shard out of a transaction that would otherwise be on one.
+            // Reading the catalogue outside the transaction keeps the transaction on a single shard.
             if (space == KeySpace::Catalog && is_scoped_) return committed_.get(space, key);
             return reads_.get(space, key, shard_key(space, key));
         });
@@ -87,7 +87,8 @@ public:
     CommitPosition position() const override { return position_; }
     bool is_remote() const override { return true; }
 
-    /// A read that failed has ended the transaction on the servers, whatever the body made of the exception.
+    /// Runs `body` and sends its writes. A failed read aborts the transaction on the servers, so that failure is
+    /// rethrown even if `body` caught it.
     void run(const std::function<void(StoreTransaction&)>& body) {
         try {
             body(*this);
@@ -102,7 +103,7 @@ public:
         send_writes(1, key_space_count);
     }
 
-    /// Whether a container that exists is changed or dropped.
+    /// Whether the transaction changes or drops an existing container.
     bool changes_a_version() const { return changes_a_version_; }
 
 private:
@@ -137,7 +138,7 @@ private:
             page_ = std::min(page_ * 4, largest_page);
         }
 
-        /// Null if there is none from here to the end of what has been fetched.
+        /// Returns the first entry between the cursor and the end of the fetched range, or null.
         const Entries::value_type* first_of(const Entries& entries) const {
             const auto first = entries.lower_bound(from_);
             return first != entries.end() && first->first < fetched_.end ? &*first : nullptr;
@@ -168,7 +169,8 @@ private:
         }
     }
 
-    /// For a run of key spaces that share a collection. An insert is much cheaper than an update that finds nothing.
+    /// Sends the writes of consecutive key spaces that share a collection. A key that is known to be new is inserted,
+    /// which is much cheaper than an upsert.
     void send_writes(std::size_t first_space, std::size_t end_space) {
         const char* collection = collection_of(static_cast<KeySpace>(first_space));
         Statements inserts(session_, collection, "insert", "documents");

@@ -9,7 +9,7 @@
 
 namespace orrery::store::mongodb {
 
-/// See ItemStore::transact_across. One scope that is empty stands for the catalogue.
+/// Implements ItemStore::transact_across. A single empty scope stands for the catalogue.
 void run_transaction(StoreState& state, std::span<const std::string> scopes,
                      const std::function<void(StoreTransaction&)>& body);
 

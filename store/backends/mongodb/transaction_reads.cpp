@@ -8,7 +8,7 @@
 namespace orrery::store::mongodb {
 namespace {
 
-/// A logical partition with more entries than the limit is read piecemeal.
+/// These limit the entries that one prefetch reads. A larger logical partition is read on demand instead.
 constexpr std::int64_t entries_for_one_partition = 16;
 constexpr std::int64_t entries_for_many_partitions = 1024;
 constexpr std::size_t max_bytes_in_advance = std::size_t{32} << 20;

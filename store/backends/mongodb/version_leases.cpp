@@ -9,7 +9,7 @@ using namespace std::chrono_literals;
 
 /// All processes must agree on this, so it is part of the stored format.
 constexpr auto lease_length = 100ms;
-/// For clocks that run at different rates. What time they show does not matter.
+/// This allows for clocks that run at different rates. They need not show the same time.
 constexpr auto margin = 5ms;
 
 }  // namespace

@@ -1,8 +1,8 @@
 #pragma once
 
 // Every operation on a container first reads the container's version from the catalogue. That would double the cost of
-// a point read, and send every request to the one shard that has the catalogue. So a process goes on using a version
-// for a short lease, and whoever changes one waits for all leases to run out before it reports success.
+// a point read, and send every request to the one shard that holds the catalogue. So a process caches a version for a
+// short lease, and a process that changes one waits for all leases to expire before it reports success.
 
 #include <chrono>
 #include <functional>
@@ -14,12 +14,12 @@
 
 namespace orrery::store::mongodb {
 
-/// Safe to share between threads.
+/// A cache of containers' version entries. It is safe to share between threads.
 class VersionLeases {
 public:
     using Value = std::optional<std::string>;
 
-    /// The catalogue's entry at `key`: one that is on lease, or else what `read` gives. An absent one is never leased.
+    /// Returns the cached entry at `key` while its lease lasts, and otherwise calls `read`. Absence is never cached.
     Value get(std::string_view key, const std::function<Value()>& read);
 
     /// Returns once no process uses a version that it had read before the call.
