@@ -7,6 +7,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "core/json/checks.h"
+#include "core/partition/feed_range.h"
 #include "engine/state.h"
 #include "store/bulk/bulk.h"
 #include "store/feed/change_feed.h"
@@ -39,14 +40,6 @@ Container engine::Access::container(const std::shared_ptr<AccountState>& account
     return Container(std::move(state));
 }
 
-partition::Range engine::to_range(const partition::KeyDefinition& definition, const PartitionKey& key_or_prefix,
-                                  const FeedRange& range) {
-    const partition::Range given{partition::from_hex(range.min_inclusive), partition::from_hex(range.max_exclusive)};
-    if (given.begin > given.end) refuse("a feed range cannot end before it begins");
-    const std::string key = partition::effective_key(definition.version(), definition.prefix(key_or_prefix));
-    return given.intersection(partition::Range::under(key));
-}
-
 const std::string& Container::id() const {
     return state_->items.id();
 }
@@ -70,7 +63,7 @@ std::vector<std::string> Container::warnings() const {
                                            quote(other.id())));
         }
     }
-    const std::string_view useless = store::why_unique_keys_are_useless(container->key());
+    const std::string_view useless = why_unique_keys_are_useless(container->key());
     if (!container->unique_keys.empty() && !useless.empty()) warnings.emplace_back(useless);
     return warnings;
 }
@@ -92,7 +85,7 @@ ChangeFeedPage Container::read_changes(const ChangeFeedOptions& options) const {
     const auto snapshot =
         items.store().settled_snapshot(store::container_prefix(store::container_number(state_->resource)));
     const auto container = items.describe(*snapshot);
-    const partition::Range range = engine::to_range(container->key(), options.partition_key, options.range);
+    const partition::Range range = partition::to_range(container->key(), options.partition_key, options.range);
     const auto partitions = container->partitions.overlapping(range);
     state_->account->throttle.admit(*container, partitions);
     ChangeFeedPage page = store::read_changes(*snapshot, *container, items.now(), range, options);
@@ -119,7 +112,7 @@ std::vector<PhysicalPartition> Container::partitions() const {
 Usage Container::usage(const FeedRange& range) const {
     const auto snapshot = state_->items.store().snapshot();
     const auto container = state_->items.describe(*snapshot);
-    const store::KeyRange keys = container->layout.item_keys(engine::to_range(container->key(), {}, range));
+    const store::KeyRange keys = container->layout.item_keys(partition::to_range(container->key(), {}, range));
     const store::Seconds now = state_->items.now();
     Usage usage;
     std::string partition;
@@ -138,7 +131,7 @@ Usage Container::usage(const FeedRange& range) const {
 
 KeyLocation Container::locate(const PartitionKey& key_or_prefix) const {
     const auto container = state_->items.describe();
-    const partition::Range range = engine::to_range(container->key(), key_or_prefix, {});
+    const partition::Range range = partition::to_range(container->key(), key_or_prefix, {});
     return {partition::to_hex(range.begin), to_feed_range(range), to_public(container->partitions.overlapping(range))};
 }
 

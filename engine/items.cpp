@@ -4,10 +4,10 @@
 
 #include "core/json/checks.h"
 #include "core/json/item_reader.h"
+#include "core/partition/request_charge.h"
 #include "engine/condition.h"
 #include "engine/transaction.h"
 #include "store/format/system_properties.h"
-#include "store/request_charge.h"
 #include "store/write/item_writer.h"
 
 namespace orrery {
@@ -65,7 +65,7 @@ ItemResult write_item(const ContainerState& state, WriteMode mode, std::string_v
 }
 
 ItemResult read_result(const ContainerDescription& container, store::StoredItem item) {
-    return to_result(container, {item, false, store::read_charge(item.text_size())});
+    return to_result(container, {item, false, read_charge(item.text_size())});
 }
 
 store::Condition condition_of(const Patch& patch) {
@@ -84,8 +84,8 @@ BatchResult run_batch(ItemWriter& writer, const std::vector<BatchOperation>& ope
             batch.request_charge += batch.results.emplace_back(engine::run_operation(writer, operation)).request_charge;
         } catch (const Error& error) {
             if (error.status() >= Status::InternalServerError) throw;
-            throw BatchFailed{{.failure{{batch.results.size(), error}},
-                               .request_charge = batch.request_charge + store::read_charge(0)}};
+            throw BatchFailed{
+                {.failure{{batch.results.size(), error}}, .request_charge = batch.request_charge + read_charge(0)}};
         }
     }
     return batch;
@@ -159,7 +159,7 @@ std::optional<ItemResult> Container::read_item(std::string_view id, const Partit
         const bool is_live = item.expiry() == store::never || !item.is_expired(state_->items.now());
         if (is_live) result = read_result(*container, item);
     }
-    state_->account->throttle.spend(*container, partitions, result ? result->request_charge : store::read_charge(0));
+    state_->account->throttle.spend(*container, partitions, result ? result->request_charge : read_charge(0));
     return result;
 }
 

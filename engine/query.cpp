@@ -4,9 +4,10 @@
 
 #include <fmt/core.h>
 
+#include "core/partition/feed_range.h"
+#include "core/partition/request_charge.h"
 #include "executor/query_cursor.h"
 #include "orrery/container.h"
-#include "store/request_charge.h"
 
 namespace orrery {
 namespace {
@@ -99,7 +100,7 @@ private:
         const bool reads_tiles = options.use_index && own_snapshot_ && account().store->has_global_transactions();
         return {.snapshot = own_snapshot_ ? own_snapshot_.get() : context.transaction,
                 .container = description_.get(),
-                .scope = engine::to_range(description_->key(), options.partition_key, options.range),
+                .scope = partition::to_range(description_->key(), options.partition_key, options.range),
                 .is_transaction = !own_snapshot_,
                 .tile_upkeep = reads_tiles ? &account().upkeep : nullptr};
     }
@@ -107,8 +108,8 @@ private:
     /// As in the service, where an index finds them, the items charged for are those that matched. Unlike the number
     /// that were looked at, it does not depend on threads or tiles.
     double request_charge() const {
-        return store::query_charge(cursor_.ranges().partition_count(),
-                                   execution_.counters.rows_aggregated + cursor_.rows_consumed(), bytes_returned_);
+        return query_charge(cursor_.ranges().partition_count(),
+                            execution_.counters.rows_aggregated + cursor_.rows_consumed(), bytes_returned_);
     }
 
     void finish() {

@@ -66,8 +66,4 @@ struct Access {
     static Container container(const std::shared_ptr<AccountState>& account, const store::Resource& container);
 };
 
-/// The effective keys that lie both under `key_or_prefix` and in `range`. Throws Error{BadRequest} if either is bad.
-partition::Range to_range(const partition::KeyDefinition& definition, const PartitionKey& key_or_prefix,
-                          const FeedRange& range);
-
 }  // namespace orrery::engine

@@ -12,7 +12,7 @@ json::Value CurrentItem::whole(json::Arena& arena) {
 }
 
 json::Value CurrentItem::at_underscored_path(const planner::Term& path, json::Arena& arena) {
-    const auto property = store::find_system_property(path.names.front().text);
+    const auto property = find_system_property(path.names.front().text);
     if (!property) return stored().body().at_path(path.names);
     store::SystemText room;
     return path.names.size() == 1 ? arena.copy(store::system_property(*property, *container_, stored(), room))

@@ -61,7 +61,7 @@ std::string sort_key(Value value) {
 bool is_stored_path(const Term& term) {
     if (term.kind != TermKind::Path) return false;
     const std::string& name = term.names.front().text;
-    return name == "_ts" || !store::find_system_property(name);
+    return name == "_ts" || !find_system_property(name);
 }
 
 ItemFilter test_of(const Term& path, Kind kind, std::vector<std::string> keys) {

@@ -6,6 +6,7 @@
 
 #include "core/json/builder.h"
 #include "core/json/text.h"
+#include "core/partition/system_properties.h"
 #include "orrery/error.h"
 
 namespace orrery::partition {
@@ -78,7 +79,7 @@ KeyPath KeyPath::parse(std::string_view text) {
             refuse_path(text, "has a wildcard, which only an indexing path may have");
         path.names.emplace_back(std::string(name));
     }
-    if (std::count(system_property_names.begin(), system_property_names.end(), path.names.front().text) > 0)
+    if (find_system_property(path.names.front().text))
         refuse_path(text, "names a system property, which cannot be part of a key");
     return path;
 }

@@ -16,9 +16,8 @@ namespace orrery::partition {
 
 inline constexpr std::size_t max_levels = 3;
 
-/// What the service adds to every item. No key path may start at one.
-inline constexpr std::array<std::string_view, 5> system_property_names = {"_rid", "_self", "_etag", "_attachments",
-                                                                          "_ts"};
+/// The service's substatus for a partition key that does not fit the item or the container.
+inline constexpr int key_mismatch_substatus = 1001;
 
 /// The path to a property of an item, as partition keys and unique keys write it: `/address/"zip/code"`.
 struct KeyPath {

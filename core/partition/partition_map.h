@@ -61,4 +61,10 @@ private:
     PartitionId next_id_ = 0;
 };
 
+/// A physical partition of `bytes` splits at the boundary between logical partitions that is nearest to its middle.
+/// Of two boundaries, each given by the bytes before it, says whether the later one is nearer.
+constexpr bool splits_better(std::int64_t later, std::int64_t earlier, std::int64_t bytes) {
+    return later - bytes / 2 < bytes / 2 - earlier;
+}
+
 }  // namespace orrery::partition

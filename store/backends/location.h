@@ -4,7 +4,6 @@
 
 #include <memory>
 #include <string>
-#include <string_view>
 
 #include "orrery/item_store.h"
 
@@ -12,8 +11,5 @@ namespace orrery::store {
 
 /// Unless `create` is set, a location that holds no account is an Error{NotFound}.
 std::shared_ptr<ItemStore> open_store(const std::string& location, bool create);
-
-/// Replaces each MongoDB URI in `text` that has a user or options, well formed or not, by "mongodb://...".
-std::string hide_passwords(std::string_view text);
 
 }  // namespace orrery::store

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/json/checks.h"
+#include "core/json/members.h"
+#include "core/partition/throughput.h"
 #include "store/catalog/definition.h"
 #include "store/catalog/splits.h"
 #include "store/catalog/throughput.h"

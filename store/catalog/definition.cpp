@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "core/json/checks.h"
+#include "core/json/members.h"
 #include "store/catalog/policies.h"
 #include "store/format/system_properties.h"
 #include "store/write/time_to_live.h"
@@ -99,22 +100,6 @@ void check_key_paths(const std::vector<partition::KeyPath>& paths) {
 }
 
 }  // namespace
-
-Json with_member(const Json& object, std::string_view name, const Json& value) {
-    json::Builder out;
-    out.begin_object();
-    for (const json::Member member : json::view(object).members()) {
-        if (member.name != name || value.is_defined()) out.add(member.name, member.value);
-    }
-    return out.add(name, json::view(value)).end().json();
-}
-
-Json with_defaults(Json object, const Json& defaults) {
-    for (const auto& [name, value] : defaults.members()) {
-        if (object[name].type() <= Type::Null) object = with_member(object, name, value);
-    }
-    return object;
-}
 
 Json complete_definition(const ContainerProperties& properties) {
     Json definition = properties.to_json();

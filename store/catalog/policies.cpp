@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "core/json/checks.h"
+#include "core/json/members.h"
 #include "store/catalog/definition.h"
 #include "store/format/system_properties.h"
 

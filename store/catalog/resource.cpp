@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "core/json/checks.h"
+#include "core/partition/resource_id.h"
 #include "core/support/bytes.h"
-#include "store/format/resource_id.h"
 #include "store/format/scan.h"
 #include "store/format/system_properties.h"
 

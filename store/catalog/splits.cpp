@@ -84,7 +84,7 @@ private:
             if (!cursor->next(entry)) break;
             const std::string_view key = container_.layout.effective_key_of(entry.key);
             if (!previous.empty() && key != previous) {
-                if (!best.boundary.empty() && !splits_better(bytes, best.bytes_before, total)) break;
+                if (!best.boundary.empty() && !partition::splits_better(bytes, best.bytes_before, total)) break;
                 best.boundary = boundary_between(previous, key);
                 best.bytes_before = bytes;
             }

@@ -6,13 +6,13 @@
 #include <charconv>
 
 #include "core/json/checks.h"
+#include "core/partition/request_charge.h"
 #include "store/container_store.h"
 #include "store/feed/change_log.h"
 #include "store/feed/history.h"
 #include "store/format/counters.h"
 #include "store/format/scan.h"
 #include "store/format/system_properties.h"
-#include "store/request_charge.h"
 
 namespace orrery::store {
 namespace {

@@ -4,14 +4,12 @@
 #include <vector>
 
 #include "core/partition/partition_map.h"
+#include "core/partition/unique_key.h"
 #include "orrery/item_store.h"
 #include "orrery/properties.h"
 #include "store/format/key_layout.h"
 
 namespace orrery::store {
-
-/// The paths of one unique-key constraint.
-using UniqueKey = std::vector<partition::KeyPath>;
 
 /// A container's entry in the catalogue, parsed, as of one commit. It is immutable, and shared by its readers.
 struct ContainerDescription {

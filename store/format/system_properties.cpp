@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "core/json/checks.h"
-#include "store/format/resource_id.h"
+#include "core/partition/resource_id.h"
 
 namespace orrery::store {
 namespace {
@@ -31,37 +30,12 @@ char* write_self(const ContainerDescription& container, std::string_view rid_tex
     return write("/", write(rid_text, write("docs/", write(container.self, out))));
 }
 
-template <int Digits>
-char* write_hex(std::uint64_t number, char* out) {
-#pragma GCC unroll 12
-    for (int i = 0; i < Digits; ++i) out[i] = "0123456789abcdef"[number >> 4 * (Digits - 1 - i) & 0xF];
-    return out + Digits;
-}
-
-char* write_guid(std::uint64_t high, std::uint64_t low, char* out) {
-    out = write("-", write_hex<8>(high >> 32, out));
-    out = write("-", write_hex<4>(high >> 16, out));
-    out = write("-", write_hex<4>(high, out));
-    out = write("-", write_hex<4>(low >> 48, out));
-    return write_hex<12>(low, out);
-}
-
 /// Writes the GUID of an ETag. Position, revision and `_rid` together are unique to one version of an item.
 char* write_version(const RowHeader& header, char* out) {
     return write_guid(header.position, header.rid_number << 16 | header.revision, out);
 }
 
-std::string_view without_quotes(std::string_view etag) {
-    return etag.size() >= 2 && etag.starts_with('"') && etag.ends_with('"') ? etag.substr(1, etag.size() - 2) : etag;
-}
-
 }  // namespace
-
-std::optional<SystemProperty> find_system_property(std::string_view name) {
-    const auto* found = std::find(system_property_names.begin(), system_property_names.end(), name);
-    if (found == system_property_names.end()) return std::nullopt;
-    return static_cast<SystemProperty>(found - system_property_names.begin());
-}
 
 Value system_property(SystemProperty property, const ContainerDescription& container, StoredItem item,
                       SystemText& room) {
@@ -112,16 +86,6 @@ std::string item_text(const ContainerDescription& container, StoredItem item) {
 std::string etag_of(const RowHeader& header) {
     SystemText room;
     return {room.data(), write("\"", write_version(header, write("\"", room.data())))};
-}
-
-std::string make_guid(std::uint64_t high, std::uint64_t low) {
-    SystemText room;
-    return {room.data(), write_guid(high, low, room.data())};
-}
-
-void check_etag(std::string_view if_match, std::string_view etag) {
-    if (if_match.empty() || if_match == "*" || without_quotes(if_match) == without_quotes(etag)) return;
-    fail(Status::PreconditionFailed, "the ETag to match is out of date: it is now {}", etag);
 }
 
 }  // namespace orrery::store

@@ -41,10 +41,6 @@ std::string_view checked_id(Value item) {
 
 }  // namespace
 
-/// `_lsn` counts too, because items that were saved from a change feed carry it.
-bool is_system_property(std::string_view name) {
-    return name.starts_with('_') && (find_system_property(name) || name == "_lsn");
-}
 
 IncomingItem ItemChecker::check(Value item) {
     const Value body = to_body(expect(item, json::Type::Object, "an item"));

@@ -9,12 +9,6 @@
 
 namespace orrery::store {
 
-/// The service's substatus for a partition key that does not fit the item or the container.
-inline constexpr int partition_key_mismatch = 1001;
-
-/// Whether a member of this name is removed from an item before it is stored.
-bool is_system_property(std::string_view name);
-
 /// An item that has passed every check that needs no stored data. All of its members are borrowed.
 struct IncomingItem {
     std::string_view key;

@@ -1,8 +1,8 @@
 #include "store/write/item_writer.h"
 
 #include "core/json/checks.h"
+#include "core/partition/request_charge.h"
 #include "store/format/system_properties.h"
-#include "store/request_charge.h"
 #include "store/write/patch.h"
 #include "store/write/time_to_live.h"
 #include "store/write/unique_keys.h"
@@ -107,7 +107,7 @@ void ItemWriter::check_scope(const IncomingItem& item) const {
     throw Error(Status::BadRequest,
                 fmt::format("the item's partition key {} is not the one that the request gives",
                             key_text(context_.container.key(), item.body)),
-                {.substatus = partition_key_mismatch});
+                {.substatus = partition::key_mismatch_substatus});
 }
 
 void ItemWriter::check_room(const IncomingItem& item, const std::optional<StoredItem>& existing) {

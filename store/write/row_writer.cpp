@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "core/partition/resource_id.h"
 #include "core/support/random.h"
 #include "store/feed/history.h"
 #include "store/format/counters.h"
-#include "store/format/resource_id.h"
 #include "store/write/time_to_live.h"
 #include "store/write/unique_keys.h"
 

@@ -1,12 +1,9 @@
 #include "store/write/unique_keys.h"
 
-#include <algorithm>
-
 #include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "core/json/checks.h"
-#include "core/json/compare.h"
 
 namespace orrery::store {
 namespace {
@@ -14,35 +11,7 @@ namespace {
 using json::Value;
 using partition::KeyPath;
 
-constexpr std::size_t max_constraints = 10;
-constexpr std::size_t max_unique_key_paths = 16;
 constexpr std::string_view already_exists = "Resource with specified ID, name, or unique index already exists";
-
-KeyPath parse_path(const std::string& text) {
-    if (text.find("/[]") != std::string::npos || text.ends_with("/*") || text.ends_with("/?")) {
-        refuse("a unique key's path cannot have a wildcard: {}", quote(text));
-    }
-    return KeyPath::parse(text);
-}
-
-UniqueKey parse_constraint(const std::vector<std::string>& paths) {
-    if (paths.empty()) refuse("a unique key needs at least one path");
-    UniqueKey constraint;
-    for (const std::string& text : paths) {
-        KeyPath path = parse_path(text);
-        if (std::find(constraint.begin(), constraint.end(), path) != constraint.end()) {
-            refuse("a unique key has the path {} twice", quote(text));
-        }
-        constraint.push_back(std::move(path));
-    }
-    return constraint;
-}
-
-/// A missing value counts as null.
-Value value_at(const KeyPath& path, Value item) {
-    const Value value = item.at_path(path.names);
-    return value.is_defined() ? value : Value::null();
-}
 
 /// Returns the path of `item` that differs from `path` only in letter case, or an empty string if it has none.
 std::string in_other_case(const KeyPath& path, Value item) {
@@ -75,30 +44,6 @@ std::string hint_for(const UniqueKey& constraint, Value item) {
 
 }  // namespace
 
-std::vector<UniqueKey> parse_unique_keys(const std::vector<std::vector<std::string>>& constraints) {
-    if (constraints.size() > max_constraints) {
-        refuse("a container can have at most {} unique keys, not {}", max_constraints, constraints.size());
-    }
-    std::size_t paths = 0;
-    for (const auto& constraint : constraints) paths += constraint.size();
-    if (paths > max_unique_key_paths)
-        refuse("the unique keys can have at most {} paths in all, not {}", max_unique_key_paths, paths);
-
-    std::vector<UniqueKey> parsed;
-    std::transform(constraints.begin(), constraints.end(), std::back_inserter(parsed), parse_constraint);
-    return parsed;
-}
-
-std::string_view why_unique_keys_are_useless(const partition::KeyDefinition& key) {
-    if (std::count(key.paths().begin(), key.paths().end(), KeyPath::parse("/id")) == 0) return "";
-    return "with /id in the partition key, each item has a logical partition to itself, so the unique keys constrain "
-           "nothing";
-}
-
-void append_unique_values(const UniqueKey& constraint, Value item, std::string& out) {
-    for (const KeyPath& path : constraint) json::append_sort_key(value_at(path, item), out);
-}
-
 std::string claim_key(const ContainerDescription& container, std::size_t constraint, std::string_view item_key,
                       Value item) {
     std::string values;
@@ -113,7 +58,7 @@ Error unique_key_conflict(const ContainerDescription& container, const UniqueKey
                           Value holder) {
     std::vector<std::string> values;
     for (const KeyPath& path : constraint)
-        values.push_back(path.text + " = " + json::to_brief_text(value_at(path, item)));
+        values.push_back(path.text + " = " + json::to_brief_text(unique_value(path, item)));
     return {Status::Conflict,
             fmt::format("{}. Unique index constraint violation: the item {} already has {} under the partition key {}",
                         already_exists, json::to_brief_text(holder.member("id")), boost::join(values, ", "),

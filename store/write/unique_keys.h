@@ -14,15 +14,6 @@
 
 namespace orrery::store {
 
-/// Throws Error{BadRequest} for a policy that the service would refuse.
-std::vector<UniqueKey> parse_unique_keys(const std::vector<std::vector<std::string>>& constraints);
-
-/// Why unique keys would constrain nothing under `key`; empty if they would constrain.
-std::string_view why_unique_keys_are_useless(const partition::KeyDefinition& key);
-
-/// Appends bytes that are the same for two items exactly if their values collide under `constraint`.
-void append_unique_values(const UniqueKey& constraint, json::Value item, std::string& out);
-
 /// The key of the claim of `item` under the constraint with the index `constraint`.
 std::string claim_key(const ContainerDescription& container, std::size_t constraint, std::string_view item_key,
                       json::Value item);

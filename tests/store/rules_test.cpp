@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
+#include "core/partition/resource_id.h"
 #include "core/support/sorter.h"
 #include "store/catalog/catalog.h"
 #include "store/container_store.h"
-#include "store/format/resource_id.h"
 #include "store/format/scan.h"
 #include "store/verify.h"
 #include "store/write/item_writer.h"

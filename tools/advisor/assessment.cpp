@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "store/catalog/throughput.h"
+#include "core/partition/throughput.h"
 
 namespace orrery::advisor {
 namespace {
@@ -173,7 +173,7 @@ double Assessment::busiest_read_share() const {
 }
 
 double ceiling_for(double share) {
-    return static_cast<double>(store::max_units_per_partition) / share;
+    return static_cast<double>(max_units_per_partition) / share;
 }
 
 Assessment assess(const Key& key, const Demand& demand, const Projection& projection) {

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "core/partition/unique_key.h"
 #include "planner/explain/explanation.h"
 #include "store/catalog/definition.h"
-#include "store/write/unique_keys.h"
 
 namespace orrery::advisor {
 namespace {
@@ -108,7 +108,7 @@ std::vector<Finding> lint(std::span<const Query> queries, const ContainerPropert
     const partition::KeyDefinition key(container.partition_key, container.hash_version);
 
     std::vector<Finding> findings;
-    if (const auto why = store::why_unique_keys_are_useless(key); !why.empty() && !container.unique_keys.empty()) {
+    if (const auto why = why_unique_keys_are_useless(key); !why.empty() && !container.unique_keys.empty()) {
         findings.push_back({.rule = "useless-unique-key",
                             .start = definition,
                             .end = definition,

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "core/partition/effective_key.h"
-#include "store/catalog/splits.h"
+#include "core/partition/partition_map.h"
 
 namespace orrery::advisor {
 
@@ -121,7 +121,7 @@ void Placement::split(std::int64_t start, std::int64_t end, std::vector<std::int
         const std::int64_t after = offset_of(middle.end);
         if (before <= start && after >= end) return starts.push_back(start);
         const bool cuts_after =
-            before <= start || (after < end && store::splits_better(after - start, before - start, bytes));
+            before <= start || (after < end && partition::splits_better(after - start, before - start, bytes));
         cut = cuts_after ? after : before;
     }
     split(start, cut, starts);

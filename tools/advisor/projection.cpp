@@ -5,9 +5,9 @@
 
 #include "core/json/checks.h"
 #include "core/json/readable.h"
+#include "core/partition/request_charge.h"
+#include "core/partition/throughput.h"
 #include "parser/words.h"
-#include "store/catalog/throughput.h"
-#include "store/request_charge.h"
 
 namespace orrery::advisor {
 namespace {
@@ -33,12 +33,12 @@ Projection::Projection(const Sample& items, const Outlook& expectations)
       outlook(expectations),
       bytes(expected_bytes(sample, outlook)),
       scale(static_cast<double>(bytes) / static_cast<double>(sample.bytes)),
-      write_charge(store::write_charge(sample.bytes / sample.size(), sample.unique_keys.size())) {
+      write_charge(orrery::write_charge(sample.bytes / sample.size(), sample.unique_keys.size())) {
     if (outlook.throughput || outlook.writes_per_second) {
         const Throughput for_writes{1000 * static_cast<std::int64_t>(std::ceil(write_load() / 1000))};
         const Throughput throughput = outlook.throughput.value_or(for_writes);
-        store::check_throughput(throughput);
-        initial_partitions = store::initial_partitions(throughput, false);
+        check_throughput(throughput);
+        initial_partitions = orrery::initial_partitions(throughput, false);
     }
     for (const partition::KeyPath& path : outlook.more_of) more_of.push_back(&property(path));
 }

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "core/partition/request_charge.h"
 #include "planner/routing/router.h"
-#include "store/request_charge.h"
 
 namespace orrery::advisor {
 namespace {
@@ -140,8 +140,8 @@ struct Page {
 
     /// The model's charge is linear in the partitions, which here are an average.
     double charge(double partitions) const {
-        const double per_partition = store::query_charge(1, 0, 0);
-        return store::query_charge(1, std::llround(items), std::llround(bytes)) +
+        const double per_partition = query_charge(1, 0, 0);
+        return query_charge(1, std::llround(items), std::llround(bytes)) +
                per_partition * std::max(partitions - 1, 0.0);
     }
 

@@ -6,9 +6,8 @@
 #include "core/json/compare.h"
 #include "core/json/readable.h"
 #include "core/partition/effective_key.h"
-#include "store/format/system_properties.h"
-#include "store/write/incoming_item.h"
-#include "store/write/unique_keys.h"
+#include "core/partition/system_properties.h"
+#include "core/partition/unique_key.h"
 #include "tools/advisor/key_like.h"
 
 namespace orrery::advisor {
@@ -76,7 +75,7 @@ Sampler::Sampler(std::span<const KeyPath> wanted, const std::vector<std::vector<
                  const std::string& time_path) {
     keep(KeyPath::parse("/id"));
     for (const KeyPath& path : wanted) keep(path);
-    for (auto& paths : store::parse_unique_keys(unique_keys)) sample_.unique_keys.push_back({std::move(paths)});
+    for (auto& paths : parse_unique_keys(unique_keys)) sample_.unique_keys.push_back({std::move(paths)});
     constraint_hashes_.resize(sample_.unique_keys.size());
     if (time_path == "/_ts") {
         sample_.time_path = KeyPath{time_path, {json::PropertyName("_ts")}};
@@ -140,7 +139,7 @@ void Sampler::record(Value item) {
     }
     for (std::size_t i = 0; i < sample_.unique_keys.size(); ++i) {
         scratch_.clear();
-        store::append_unique_values(sample_.unique_keys[i].paths, body, scratch_);
+        append_unique_values(sample_.unique_keys[i].paths, body, scratch_);
         constraint_hashes_[i].push_back(std::hash<std::string>()(scratch_));
     }
 }
@@ -150,10 +149,9 @@ Value Sampler::to_body(Value item) {
     body_.clear();
     body_.begin_object();
     for (const json::Member member : item.members()) {
-        if (!store::is_system_property(member.name)) body_.add(member.name, member.value);
+        if (!is_system_property(member.name)) body_.add(member.name, member.value);
     }
-    if (!item.member("id").is_defined())
-        body_.add("id", Value::string(store::make_guid(0, ++sample_.items_without_id)));
+    if (!item.member("id").is_defined()) body_.add("id", Value::string(make_guid(0, ++sample_.items_without_id)));
     return body_.end().value();
 }
 

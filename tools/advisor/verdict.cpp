@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "core/json/readable.h"
-#include "store/catalog/throughput.h"
-#include "store/write/unique_keys.h"
+#include "core/partition/throughput.h"
+#include "core/partition/unique_key.h"
 #include "tools/advisor/key_like.h"
 #include "tools/advisor/wording.h"
 
@@ -159,8 +159,7 @@ private:
         } else if (projection_.outlook.writes_per_second) {
             say(Merit, "write-bottleneck",
                 "The writes are spread well enough: the busiest value of {} needs about {} of its {} RU/s.", first.path,
-                roughly(projection_.write_load() * writes.first_level_share),
-                with_commas(store::max_units_per_partition));
+                roughly(projection_.write_load() * writes.first_level_share), with_commas(max_units_per_partition));
         }
     }
 
@@ -250,7 +249,7 @@ private:
             verdict_.cost += price::collisions * share_of_sample(ids.refused);
         }
         if (facts_.unique_keys.empty()) return;
-        if (const auto why = store::why_unique_keys_are_useless(partition::KeyDefinition(key_.paths())); !why.empty()) {
+        if (const auto why = why_unique_keys_are_useless(partition::KeyDefinition(key_.paths())); !why.empty()) {
             say(Caution, "unique-key", "The unique keys are lost: {}.", why);
             verdict_.cost += price::useless_unique_keys;
             return;

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "store/format/system_properties.h"
+#include "core/partition/system_properties.h"
 #include "tools/cli/terminal.h"
 
 namespace orrery::cli {
@@ -46,10 +46,10 @@ public:
     void add(const Json& row) {
         rows_.emplace_back();
         if (row.type() != Json::Type::Object) return add_cell(std::string(unnamed_column), row);
-        const bool is_whole_item = std::ranges::all_of(store::system_property_names,
-                                                       [&](std::string_view name) { return row[name].is_defined(); });
+        const bool is_whole_item =
+            std::ranges::all_of(system_property_names, [&](std::string_view name) { return row[name].is_defined(); });
         for (const auto& [name, value] : row.members()) {
-            if (!is_whole_item || !store::find_system_property(name)) add_cell(name, value);
+            if (!is_whole_item || !find_system_property(name)) add_cell(name, value);
         }
     }
 

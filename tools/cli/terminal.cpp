@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <utf8proc.h>
 
-#include "store/backends/location.h"
+#include "core/support/uri.h"
 
 namespace orrery::cli {
 namespace {
@@ -77,7 +77,7 @@ void print_result(std::string_view text) {
 }
 
 void say(std::string_view lines) {
-    const std::string text = harmless(store::hide_passwords(lines), Layout::Kept) + '\n';
+    const std::string text = harmless(support::hide_passwords(lines), Layout::Kept) + '\n';
     std::fwrite(text.data(), 1, text.size(), stderr);
 }
 

@@ -5,8 +5,8 @@
 #include "tools/server/rest/authentication.h"
 
 #include "core/json/checks.h"
+#include "core/partition/resource_id.h"
 #include "core/support/random.h"
-#include "store/format/resource_id.h"
 #include "tools/server/rest/text.h"
 
 namespace orrery::rest {
@@ -27,7 +27,7 @@ std::string_view field(std::string_view authorization, std::string_view name) {
 }
 
 bool may_be_addressed_by_rid(const Address& address) {
-    return address.type(0) == "offers" || store::from_rid_text(address.name(0)).value_or("").size() == 4;
+    return address.type(0) == "offers" || from_rid_text(address.name(0)).value_or("").size() == 4;
 }
 
 /// A client's date changes once a second, and reading it costs more than its signature.

@@ -1,6 +1,6 @@
 #include "tools/server/rest/directory.h"
 
-#include "store/format/resource_id.h"
+#include "core/partition/resource_id.h"
 #include "tools/server/rest/text.h"
 
 namespace orrery::rest {
@@ -55,7 +55,7 @@ std::shared_ptr<const KnownContainer> Directory::look_up(const StoreSnapshot& sn
         .handle = engine::Access::container(account_, container),
         .name = database.id() + '/' + container.id(),
         .encoded_link = "dbs/" + percent_encode(database.id()) + "/colls/" + percent_encode(container.id()),
-        .rid_text = store::to_rid_text(container.rid),
+        .rid_text = to_rid_text(container.rid),
         .is_addressed_by_rid = container.id() != names.second});
 }
 

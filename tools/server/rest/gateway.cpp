@@ -1,9 +1,9 @@
 #include "tools/server/rest/gateway.h"
 
 #include "core/json/checks.h"
+#include "core/partition/request_charge.h"
+#include "core/partition/system_properties.h"
 #include "core/support/random.h"
-#include "store/format/system_properties.h"
-#include "store/request_charge.h"
 #include "tools/server/rest/authentication.h"
 #include "tools/server/rest/routes/routes.h"
 
@@ -89,10 +89,10 @@ Gateway::~Gateway() = default;
 
 http::Response Gateway::operator()(const http::Request& request) const {
     http::Response response = answer(*service_, request);
-    if (!response.headers.find(request_charge_header)) set_charge(response, store::read_charge(0));
+    if (!response.headers.find(request_charge_header)) set_charge(response, read_charge(0));
     const std::string_view given = request.headers[activity_id_header];
     response.headers.add(activity_id_header,
-                         given.empty() ? store::make_guid(support::random_bits(), support::random_bits()) : given);
+                         given.empty() ? make_guid(support::random_bits(), support::random_bits()) : given);
     return response;
 }
 

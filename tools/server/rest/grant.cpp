@@ -1,6 +1,7 @@
 #include "tools/server/rest/grant.h"
 
 #include "core/json/checks.h"
+#include "core/partition/feed_range.h"
 #include "engine/whole_partition.h"
 #include "tools/server/http/message.h"
 
@@ -16,7 +17,8 @@ bool can_be_permitted(const Address& resource) {
 /// Version 1 of the hash reads only the start of a string, so that longer keys share its logical partition.
 bool is_cut_short(const partition::KeyDefinition& definition, const PartitionKey& key) {
     if (definition.version() != partition::HashVersion::V1 || key.front().type() != Json::Type::String) return false;
-    return engine::to_range(definition, key, {}) == engine::to_range(definition, {key.front().as_string() + '.'}, {});
+    return partition::to_range(definition, key, {}) ==
+           partition::to_range(definition, {key.front().as_string() + '.'}, {});
 }
 
 }  // namespace

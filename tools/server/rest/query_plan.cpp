@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/json/checks.h"
+#include "core/partition/feed_range.h"
 #include "parser/parser.h"
 #include "tools/server/rest/query_rewrite.h"
 
@@ -98,7 +99,7 @@ Json make_query_plan(const Target& target, const planner::Bindings& bindings, co
 std::vector<partition::Range> ranges_of(const Target& target, const Explanation& explanation) {
     std::vector<partition::Range> ranges;
     for (const PartitionKey& prefix : explanation.prefixes)
-        ranges.push_back(engine::to_range(target.key(), prefix, {}));
+        ranges.push_back(partition::to_range(target.key(), prefix, {}));
     // Some partition has to give the row of an aggregate over nothing.
     if (ranges.empty()) ranges.push_back(keyless_range());
     std::ranges::sort(ranges);

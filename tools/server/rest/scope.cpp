@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/json/checks.h"
-#include "store/write/incoming_item.h"
+#include "core/partition/feed_range.h"
 #include "tools/server/rest/text.h"
 
 namespace orrery::rest {
@@ -20,7 +20,7 @@ constexpr int range_split = 1002;
     throw Error(Status::BadRequest,
                 fmt::format("the partition key must have a value for each of {}, and the request gives {}",
                             target.key().to_json()["paths"].text(), Json::array(key).text()),
-                {.substatus = store::partition_key_mismatch, .hint = "write {} for a value that the item lacks"});
+                {.substatus = partition::key_mismatch_substatus, .hint = "write {} for a value that the item lacks"});
 }
 
 /// The header is `id`, or `containerRid,id`.
@@ -102,7 +102,7 @@ Scope Scope::of(const Call& call, const Target& target, RangeId meaning) {
     const auto partitions = target.description->partitions.overlapping(range);
 
     Scope scope{.key = read_key(call, target), .range = {partition::to_hex(range.begin), partition::to_hex(range.end)}};
-    scope.keys = engine::to_range(target.key(), scope.key, scope.range);
+    scope.keys = partition::to_range(target.key(), scope.key, scope.range);
     scope.is_slice =
         partitions.empty() || partitions.front().range.begin < range.begin || range.end < partitions.back().range.end;
     return scope;

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "core/json/checks.h"
+#include "core/partition/request_charge.h"
+#include "core/partition/resource_id.h"
 #include "engine/query.h"
 #include "engine/transaction.h"
-#include "store/format/resource_id.h"
 #include "store/format/system_properties.h"
-#include "store/request_charge.h"
 #include "tools/server/scripting/functions.h"
 
 namespace orrery::scripting {
@@ -101,7 +101,7 @@ std::string Collection::answer(const Json& question) {
         return json::to_text(answer.end().value());
     } catch (const Error& error) {
         if (error.status() >= Status::InternalServerError || error.status() == Status::RequestTimeout) throw;
-        return failure_text(error.substatus() == store::partition_key_mismatch ? outside_partition(error) : error);
+        return failure_text(error.substatus() == partition::key_mismatch_substatus ? outside_partition(error) : error);
     }
 }
 
@@ -189,7 +189,7 @@ void Collection::scan(Value question, json::Builder& answer) {
     }
     answer.end();
     if (has_more) answer.add("continuation", Value::string(last));
-    request_charge_ += store::query_charge(1, count, size);
+    request_charge_ += query_charge(1, count, size);
 }
 
 std::string_view Collection::path_in_container(Value question) const {
@@ -213,7 +213,7 @@ std::string Collection::linked_id(Value question) const {
     if (!path.starts_with(items)) refuse("the link must be an item's `_self`, or end in /docs/<id>");
     const std::string_view name = path.substr(items.size());
 
-    if (const auto number = store::item_number(context_.container.rid, name)) {
+    if (const auto number = item_number(context_.container.rid, name)) {
         const auto key = store::find_key_by_rid(context_.transaction, context_.scope, *number);
         if (const auto item = key ? writer_.read(*key) : std::nullopt) return std::string(item->id());
     }

@@ -5,8 +5,8 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "core/json/checks.h"
+#include "core/json/members.h"
 #include "engine/transaction.h"
-#include "store/catalog/definition.h"
 #include "tools/server/scripting/collection.h"
 #include "tools/server/scripting/sandbox.h"
 #include "tools/server/scripting/stored_script.h"
@@ -140,7 +140,7 @@ private:
         const Value id = expect(json::view(item), json::Type::Object, "an item").member("id");
         const Json existing = id.is_string() ? run_.collection.find(id.as_string()) : Json();
         if (operation_.kind == Kind::Upsert) effect_ = existing.is_defined() ? Kind::Replace : Kind::Create;
-        return (effect_ == Kind::Replace ? store::with_member(item, "_self", existing["_self"]) : item).text();
+        return (effect_ == Kind::Replace ? with_member(item, "_self", existing["_self"]) : item).text();
     }
 
     void set_request(std::string text) {

@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 
 #include "core/json/checks.h"
-#include "store/format/resource_id.h"
-#include "store/format/system_properties.h"
+#include "core/partition/resource_id.h"
+#include "core/partition/system_properties.h"
 #include "tools/server/scripting/sandbox.h"
 #include "tools/server/scripting/stored_script.h"
 
@@ -62,7 +62,7 @@ Resource find_script(const StoreSnapshot& snapshot, const engine::ContainerState
     try {
         return store::read_resource(snapshot, container.resource, resource_kind(kind), name);
     } catch (const Error& error) {
-        const auto rid = store::from_rid_text(name);
+        const auto rid = from_rid_text(name);
         if (error.status() != Status::NotFound || !rid) throw;
         for (Resource& script : store::list_resources(snapshot, container.resource, resource_kind(kind))) {
             if (script.rid == *rid) return std::move(script);
@@ -116,7 +116,7 @@ void delete_script(const Container& container, ScriptKind kind, std::string_view
     const auto& state = *engine::Access::state(container);
     state.account->catalog.change([&](StoreTransaction& transaction, const ResourceWriter& writer) {
         const Resource stored = find_script(transaction, state, kind, name);
-        store::check_etag(if_match, stored.body["_etag"].as_string());
+        check_etag(if_match, stored.body["_etag"].as_string());
         writer.erase(stored);
     });
 }

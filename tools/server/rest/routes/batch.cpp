@@ -4,8 +4,8 @@
 
 #include "core/json/checks.h"
 #include "core/json/item_reader.h"
-#include "store/request_charge.h"
-#include "store/write/incoming_item.h"
+#include "core/partition/feed_range.h"
+#include "core/partition/request_charge.h"
 #include "tools/server/rest/routes/routes.h"
 #include "tools/server/rest/scope.h"
 
@@ -80,9 +80,9 @@ PartitionKey own_key(const Target& target, const Json& operation) {
 
 void require_within(const Target& target, const PartitionKey& key, const Scope& scope) {
     require_full_key(target, key);
-    if (!engine::to_range(target.key(), key, {}).intersection(scope.keys).empty()) return;
+    if (!partition::to_range(target.key(), key, {}).intersection(scope.keys).empty()) return;
     throw Error(Status::BadRequest, "the partition key of the operation is outside the request's key or range",
-                {.substatus = store::partition_key_mismatch});
+                {.substatus = partition::key_mismatch_substatus});
 }
 
 void run_batch(const Call& call, const Target& target, const Scope& scope, const std::vector<Json>& given,
@@ -121,7 +121,7 @@ void run_alone(const Call& call, const Target& target, const Scope& scope, const
     if (batch.failure) return outcomes.add_failure(batch.failure->error, batch.request_charge);
     outcomes.add_success(operation.kind, batch.results.front());
 } catch (const Error& error) {
-    outcomes.add_failure(error, store::read_charge(0));
+    outcomes.add_failure(error, read_charge(0));
 }
 
 void run_bulk(const Call& call, const Target& target, const Scope& scope, const std::vector<Json>& given,

@@ -1,8 +1,8 @@
 // Databases and their containers.
 
 #include "core/json/checks.h"
-#include "store/catalog/definition.h"
-#include "store/format/system_properties.h"
+#include "core/json/members.h"
+#include "core/partition/system_properties.h"
 #include "tools/server/rest/routes/family.h"
 #include "tools/server/rest/routes/routes.h"
 
@@ -22,8 +22,8 @@ Family read_only_family(const Call& call, std::string_view list_name, const stor
 
 /// An application knows nothing of Orrery's own settings, so a definition without any gets `settings`.
 ContainerProperties read_definition(const Json& body, const Json& settings) {
-    return ContainerProperties::from_json(
-        body[own_settings].is_defined() ? body : store::with_member(body, own_settings, settings));
+    return ContainerProperties::from_json(body[own_settings].is_defined() ? body
+                                                                          : with_member(body, own_settings, settings));
 }
 
 void add_usage(http::Response& response, const Target& target) {
@@ -46,7 +46,7 @@ http::Response serve_databases(const Call& call) {
     };
     family.erase = [&](std::string_view name, std::string_view if_match) {
         const Json database = family.read(name);
-        store::check_etag(if_match, database["_etag"].as_string());
+        check_etag(if_match, database["_etag"].as_string());
         account.drop_database(database["id"].as_string());
         call.service.directory.clear();
     };
@@ -75,7 +75,7 @@ http::Response serve_container(const Call& call, const Target& target) {
         return target.container().properties().definition;
     };
     family.erase = [&](std::string_view, std::string_view if_match) {
-        store::check_etag(if_match, definition["_etag"].as_string());
+        check_etag(if_match, definition["_etag"].as_string());
         call.service.state()->catalog.drop_container(addressed_database(call), target.container().id());
         call.service.directory.clear();
     };

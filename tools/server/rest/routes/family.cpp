@@ -1,8 +1,8 @@
 #include "tools/server/rest/routes/family.h"
 
 #include "core/json/checks.h"
-#include "store/format/resource_id.h"
-#include "store/format/system_properties.h"
+#include "core/partition/resource_id.h"
+#include "core/partition/system_properties.h"
 #include "tools/server/rest/resource_query.h"
 
 namespace orrery::rest {
@@ -51,7 +51,7 @@ Family catalogued_family(const Call& call, std::string_view list_name, const sto
     using store::ResourceWriter;
     const Service* service = &call.service;
     const store::Catalog* catalog = &service->state()->catalog;
-    Family family{.list_name = list_name, .parent_rid = store::to_rid_text(parent.rid)};
+    Family family{.list_name = list_name, .parent_rid = to_rid_text(parent.rid)};
     family.list = [=] {
         std::vector<Json> listed;
         for (const Resource& each : list_resources(*service->latest(), parent, kind)) listed.push_back(present(each));
@@ -79,7 +79,7 @@ Family catalogued_family(const Call& call, std::string_view list_name, const sto
     family.erase = [=](std::string_view name, std::string_view if_match) {
         catalog->change([&](StoreTransaction& transaction, const ResourceWriter& writer) {
             const Resource erased = locate_resource(transaction, parent, kind, name);
-            store::check_etag(if_match, erased.body["_etag"].as_string());
+            check_etag(if_match, erased.body["_etag"].as_string());
             writer.erase(erased);
         });
     };

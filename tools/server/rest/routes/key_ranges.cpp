@@ -1,6 +1,6 @@
 // A container's physical partitions.
 
-#include "store/format/resource_id.h"
+#include "core/partition/resource_id.h"
 #include "tools/server/rest/routes/routes.h"
 
 namespace orrery::rest {
@@ -13,7 +13,7 @@ Json to_json(const partition::PhysicalPartition& partition, const store::Contain
              std::string_view etag) {
     std::string rid = container.rid;
     bytes::append(rid, key_range_kind | partition.id);
-    const std::string rid_text = store::to_rid_text(rid);
+    const std::string rid_text = to_rid_text(rid);
     std::vector<Json> parents;
     for (const partition::PartitionId parent : partition.parents) parents.emplace_back(std::to_string(parent));
     return Json::object({{"id", std::to_string(partition.id)},

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/json/checks.h"
+#include "core/partition/resource_id.h"
+#include "core/partition/system_properties.h"
 #include "store/catalog/throughput.h"
-#include "store/format/resource_id.h"
-#include "store/format/system_properties.h"
 #include "tools/server/rest/routes/family.h"
 #include "tools/server/rest/routes/routes.h"
 
@@ -33,7 +33,7 @@ std::vector<Resource> list_owners(const StoreSnapshot& snapshot) {
 
 /// The end of the owner's `_rid`, which counts the resources of the account.
 std::string offer_id(const Resource& owner) {
-    return store::to_rid_text(std::string_view(owner.rid).substr(owner.rid.size() - offer_rid_size));
+    return to_rid_text(std::string_view(owner.rid).substr(owner.rid.size() - offer_rid_size));
 }
 
 Resource find_owner(const StoreSnapshot& snapshot, std::string_view id) {
@@ -58,7 +58,7 @@ Json offer_of(const Resource& owner) {
                          {"content", content},
                          {"_rid", id},
                          {"_self", "offers/" + id + '/'},
-                         {"_etag", '"' + store::make_guid(autoscale ? 1 : 0, static_cast<std::uint64_t>(units)) + '"'},
+                         {"_etag", '"' + make_guid(autoscale ? 1 : 0, static_cast<std::uint64_t>(units)) + '"'},
                          {"_ts", owner.body["_ts"]}});
 }
 
@@ -85,7 +85,7 @@ Json replace_offer(const Call& call, std::string_view id, const Json& body, std:
     for (const std::string_view name : {"id", "_rid", "resource", "offerResourceId"}) {
         if (body[name].is_defined() && body[name] != current[name]) refuse("the {} of an offer cannot change", name);
     }
-    store::check_etag(if_match, current["_etag"].as_string());
+    check_etag(if_match, current["_etag"].as_string());
 
     const Throughput wanted = wanted_throughput(call, body, *store::throughput_of(owner));
     const store::Catalog& catalog = call.service.state()->catalog;

@@ -1,7 +1,7 @@
 // Users and their permissions.
 
 #include "core/json/checks.h"
-#include "store/catalog/definition.h"
+#include "core/json/members.h"
 #include "tools/server/rest/authentication.h"
 #include "tools/server/rest/routes/family.h"
 #include "tools/server/rest/routes/routes.h"
@@ -26,7 +26,7 @@ std::chrono::seconds read_token_lifetime(const Call& call) {
 }  // namespace
 
 http::Response serve_users(const Call& call) {
-    const auto admit = [](const Json& body) { return store::with_member(body, "_permissions", "permissions/"); };
+    const auto admit = [](const Json& body) { return with_member(body, "_permissions", "permissions/"); };
     return serve_family(call, catalogued_family(call, "Users", addressed_database(call), ResourceKind::User, admit));
 }
 
@@ -41,10 +41,10 @@ http::Response serve_permissions(const Call& call) {
         if (const auto container = call.service.directory.find(permission.resource)) {
             permission.check_key(*container, Status::BadRequest);
         }
-        return store::with_member(body, "_token", {});
+        return with_member(body, "_token", {});
     };
     const auto present = [&](const store::Resource& permission) {
-        return store::with_member(permission.body, "_token", make_resource_token(call.service, permission, lifetime));
+        return with_member(permission.body, "_token", make_resource_token(call.service, permission, lifetime));
     };
     return serve_family(call, catalogued_family(call, "Permissions", user, ResourceKind::Permission, admit, present));
 }

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-namespace orrery::store {
+namespace orrery {
 
 /// The high four bits of an item's eight bytes say that it is an item.
 inline constexpr std::uint64_t max_rid_number = (std::uint64_t{1} << 60) - 1;
@@ -23,4 +23,4 @@ std::optional<std::string> from_rid_text(std::string_view text);
 /// The number of the item in this container whose `_rid` is `text`; nothing if it is no such `_rid`.
 std::optional<std::uint64_t> item_number(std::string_view container_rid, std::string_view text);
 
-}  // namespace orrery::store
+}  // namespace orrery

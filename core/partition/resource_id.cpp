@@ -1,4 +1,4 @@
-#include "store/format/resource_id.h"
+#include "core/partition/resource_id.h"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 
 #include "core/support/bytes.h"
 
-namespace orrery::store {
+namespace orrery {
 
 namespace base64 = boost::beast::detail::base64;
 
@@ -37,4 +37,4 @@ std::optional<std::uint64_t> item_number(std::string_view container_rid, std::st
     return bytes::load<std::uint64_t>(&rid[container_rid.size()]);
 }
 
-}  // namespace orrery::store
+}  // namespace orrery

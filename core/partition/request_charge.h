@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace orrery::store {
+namespace orrery {
 
 /// 11 KB more cost one unit more, which takes a read from 1 unit at 1 KB to 10 at 100 KB.
 inline constexpr double bytes_per_request_unit = 11 * 1024;
@@ -27,4 +27,4 @@ constexpr double query_charge(std::size_t partitions_visited, std::uint64_t item
            0.02 * static_cast<double>(items_read) + static_cast<double>(bytes_returned) / bytes_per_request_unit;
 }
 
-}  // namespace orrery::store
+}  // namespace orrery

@@ -1,0 +1,14 @@
+#pragma once
+
+// From the public API's keys and feed ranges to ranges of effective keys.
+
+#include "core/partition/key_definition.h"
+#include "core/partition/range.h"
+#include "orrery/query.h"
+
+namespace orrery::partition {
+
+/// The effective keys that lie both under `key_or_prefix` and in `range`. Throws Error{BadRequest} if either is bad.
+Range to_range(const KeyDefinition& definition, const PartitionKey& key_or_prefix, const FeedRange& range);
+
+}  // namespace orrery::partition

@@ -1,0 +1,36 @@
+#include "core/partition/throughput.h"
+
+#include "core/json/checks.h"
+
+namespace orrery {
+namespace {
+
+constexpr std::int64_t max_units = 100'000'000;
+constexpr std::int64_t initial_manual_units_per_partition = 6'000;
+
+std::size_t partitions_of(std::int64_t units_each, Throughput throughput) {
+    return static_cast<std::size_t>((throughput.request_units + units_each - 1) / units_each);
+}
+
+}  // namespace
+
+void check_throughput(Throughput throughput) {
+    const std::int64_t least = throughput.autoscale ? 1000 : 400;
+    const std::int64_t step = throughput.autoscale ? 1000 : 100;
+    const std::int64_t units = throughput.request_units;
+    if (units < least || units > max_units || units % step != 0) {
+        refuse("{} throughput must be from {} to {} RU/s in steps of {}, not {}",
+               throughput.autoscale ? "autoscale" : "manual", least, max_units, step, units);
+    }
+}
+
+std::size_t partitions_needed(Throughput throughput) {
+    return partitions_of(max_units_per_partition, throughput);
+}
+
+std::size_t initial_partitions(Throughput throughput, bool is_shared) {
+    if (is_shared || throughput.autoscale || partitions_needed(throughput) == 1) return partitions_needed(throughput);
+    return partitions_of(initial_manual_units_per_partition, throughput);
+}
+
+}  // namespace orrery
