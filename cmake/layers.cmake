@@ -42,11 +42,20 @@ function(orrery_link_headers name path)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${path} ${link} SYMBOLIC)
 endfunction()
 
-# orrery_use_layers(<target> <layer>...): lets the target include and call the layers.
-# `core` stands for its four rooms. A name with `::` in it is a target, and is linked as it is.
-function(orrery_use_layers target)
+set(orrery_store_rooms format backends catalog feed tiles write account bulk)
+
+# Sets `result` to the layers that the other arguments name. `core` and `store` each stand for all of their rooms.
+function(orrery_expand_layers result)
+  list(TRANSFORM orrery_store_rooms PREPEND store_ OUTPUT_VARIABLE store_layers)
   list(TRANSFORM ARGN REPLACE "^core$" "support;json;partition;functions" OUTPUT_VARIABLE layers)
-  set(layers ${layers})
+  list(TRANSFORM layers REPLACE "^store$" "${store_layers}")
+  set(${result} ${layers} PARENT_SCOPE)
+endfunction()
+
+# orrery_use_layers(<target> <layer>...): lets the target include and call the layers.
+# A name with `::` in it is a target, and is linked as it is.
+function(orrery_use_layers target)
+  orrery_expand_layers(layers ${ARGN})
   list(TRANSFORM layers PREPEND orrery_ REGEX "^[a-z_]+$")
   target_link_libraries(${target} PRIVATE ${layers} fmt::fmt Boost::headers)
 endfunction()
@@ -55,7 +64,8 @@ endfunction()
 #
 # Makes Orrery::orrery, which is what other projects link with: the layers in one archive, and the public headers alone.
 function(orrery_add_library)
-  list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:orrery_\\0>" OUTPUT_VARIABLE objects)
+  orrery_expand_layers(layers ${ARGN})
+  list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:orrery_\\0>" OUTPUT_VARIABLE objects)
   add_library(orrery_library STATIC ${objects})
   add_library(Orrery::orrery ALIAS orrery_library)
   set_target_properties(orrery_library PROPERTIES OUTPUT_NAME orrery EXPORT_NAME orrery)

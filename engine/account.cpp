@@ -1,9 +1,9 @@
 #include "orrery/account.h"
 
 #include "engine/state.h"
+#include "store/account/verify.h"
 #include "store/backends/location.h"
 #include "store/backends/memory/memory_store.h"
-#include "store/verify.h"
 
 namespace orrery {
 

@@ -10,9 +10,9 @@
 #include "engine/function_registry.h"
 #include "engine/plan_cache.h"
 #include "orrery/account.h"
-#include "store/catalog/catalog.h"
+#include "store/account/account_store.h"
+#include "store/account/container_store.h"
 #include "store/catalog/throttle.h"
-#include "store/container_store.h"
 #include "store/tiles/upkeep.h"
 
 namespace orrery::engine {
@@ -27,7 +27,7 @@ struct AccountState {
 
     const std::shared_ptr<ItemStore> store;
     const Clock clock;
-    const store::Catalog catalog;
+    const store::AccountStore catalog;
     store::Throttle throttle;
     store::tiles::Upkeep upkeep;
     PlanCache plans;

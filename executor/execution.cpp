@@ -1,7 +1,6 @@
 #include "executor/execution.h"
 
 #include "core/support/worker_pool.h"
-#include "store/container_store.h"
 
 namespace orrery::executor {
 namespace {

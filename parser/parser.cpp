@@ -22,7 +22,7 @@ using grammar::SqlParser;
 /// Returns the text for the lexer, with every non-ASCII byte replaced by one placeholder character. Only strings and
 /// comments may hold such bytes, so the tokens are the same. ANTLR's character positions then equal byte offsets, and
 /// its DFA cache, which covers only ASCII, always applies.
-std::string ascii_outline(std::string_view sql) {
+std::string to_ascii(std::string_view sql) {
     const std::string_view body = json::without_byte_order_mark(sql);
     std::string outline = std::string(sql.size() - body.size(), ' ').append(body);
     std::ranges::replace_if(outline, [](char byte) { return static_cast<unsigned char>(byte) > 0x7F; }, '\x7F');
@@ -110,7 +110,7 @@ void check_text(std::string_view sql) {
 
 syntax::QueryPtr parse(std::string_view sql) {
     check_text(sql);
-    antlr4::ANTLRInputStream input(ascii_outline(sql));
+    antlr4::ANTLRInputStream input(to_ascii(sql));
 
     // All lexers and parsers share their prediction caches, which the runtime does not fully guard.
     static std::mutex caches;

@@ -27,33 +27,33 @@ std::size_t end_of_unit(std::string_view script, std::size_t offset) {
 }
 
 /// Like `end_of_unit`, and keeps the unit if it is a comment.
-std::size_t take_unit(std::string_view script, std::size_t offset, ScriptPiece& piece) {
+std::size_t take_unit(std::string_view script, std::size_t offset, ScriptStatement& statement) {
     const std::size_t end = end_of_unit(script, offset);
-    if (starts_comment(script, offset)) piece.comments.push_back(script.substr(offset + 2, end - offset - 2));
+    if (starts_comment(script, offset)) statement.comments.push_back(script.substr(offset + 2, end - offset - 2));
     return end;
 }
 
 }  // namespace
 
-std::vector<ScriptPiece> split_script(std::string_view script, std::size_t max_pieces) {
-    std::vector<ScriptPiece> pieces;
+std::vector<ScriptStatement> split_script(std::string_view script, std::size_t max_statements) {
+    std::vector<ScriptStatement> statements;
     std::size_t offset = script.size() - json::without_byte_order_mark(script).size();
-    while (offset < script.size() && pieces.size() < max_pieces) {
-        ScriptPiece piece{.offset = offset = skip(script, offset, blanks)};
+    while (offset < script.size() && statements.size() < max_statements) {
+        ScriptStatement statement{.offset = offset = skip(script, offset, blanks)};
         std::size_t end = offset;
         bool has_query = false;
         while (offset < script.size() && script[offset] != ';') {
             has_query = has_query || !starts_comment(script, offset);
-            end = take_unit(script, offset, piece);
+            end = take_unit(script, offset, statement);
             offset = skip(script, end, blanks);
         }
-        piece.text = script.substr(piece.offset, end - piece.offset);
-        piece.terminated = offset < script.size();
-        if (piece.terminated) offset = skip(script, offset + 1, " \t");
-        if (starts_comment(script, offset)) offset = take_unit(script, offset, piece);
-        if (has_query) pieces.push_back(std::move(piece));
+        statement.text = script.substr(statement.offset, end - statement.offset);
+        statement.terminated = offset < script.size();
+        if (statement.terminated) offset = skip(script, offset + 1, " \t");
+        if (starts_comment(script, offset)) offset = take_unit(script, offset, statement);
+        if (has_query) statements.push_back(std::move(statement));
     }
-    return pieces;
+    return statements;
 }
 
 }  // namespace orrery::parser

@@ -8,7 +8,7 @@
 namespace orrery::parser {
 
 /// One query of a script.
-struct ScriptPiece {
+struct ScriptStatement {
     std::size_t offset = 0;   ///< The byte offset of `text` in the script.
     std::string_view text;    ///< A view of the query and the comments above it, without its `;`.
     bool terminated = false;  ///< Whether a `;` follows. Only the last statement can lack one.
@@ -17,8 +17,8 @@ struct ScriptPiece {
 };
 
 /// Splits a script at each `;` outside strings and comments, without parsing it. Statements that hold only comments are
-/// left out. It stops after `max_pieces`.
-std::vector<ScriptPiece> split_script(std::string_view script,
-                                      std::size_t max_pieces = std::numeric_limits<std::size_t>::max());
+/// left out. It stops after `max_statements`.
+std::vector<ScriptStatement> split_script(std::string_view script,
+                                          std::size_t max_statements = std::numeric_limits<std::size_t>::max());
 
 }  // namespace orrery::parser

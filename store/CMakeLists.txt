@@ -1,16 +1,4 @@
-if(ORRERY_WITH_MONGODB)
-  set(unused "^backends/mongodb/absent\\.cpp$")
-else()
-  set(unused "^backends/mongodb/")
-endif()
-orrery_add_layer(store USES support json partition LIBRARIES Orrery::lmdb Threads::Threads EXCLUDE ${unused})
-set_source_files_properties(tiles/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-
-if(ORRERY_WITH_MONGODB)
-  # Only the cluster driver's headers are needed here: see backends/mongodb/driver.h.
-  pkg_check_modules(MONGOC REQUIRED libmongoc-1.0)
-  target_include_directories(orrery_store SYSTEM PRIVATE ${MONGOC_INCLUDE_DIRS})
-  target_link_libraries(orrery_store PRIVATE Orrery::bson-1.0 ${CMAKE_DL_LIBS})
-else()
-  target_sources(orrery_store PRIVATE backends/mongodb/absent.cpp)
-endif()
+# Each room is a layer, so it can include only the rooms that its own CMakeLists.txt names.
+foreach(room ${orrery_store_rooms})
+  add_subdirectory(${room})
+endforeach()

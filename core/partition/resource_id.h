@@ -17,10 +17,10 @@ inline constexpr std::uint64_t max_rid_number = (std::uint64_t{1} << 60) - 1;
 char* write_rid_text(std::string_view rid, char* out);
 std::string to_rid_text(std::string_view rid);
 
-/// The bytes, or nothing if `text` is not how any are written.
+/// Decodes the text of a `_rid`. Returns nothing if it is malformed.
 std::optional<std::string> from_rid_text(std::string_view text);
 
-/// The number of the item in this container whose `_rid` is `text`; nothing if it is no such `_rid`.
+/// Returns the rid number in an item's `_rid`, or nothing if `text` is not the `_rid` of an item of this container.
 std::optional<std::uint64_t> item_number(std::string_view container_rid, std::string_view text);
 
 }  // namespace orrery

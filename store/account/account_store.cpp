@@ -1,57 +1,26 @@
-#include "store/catalog/catalog.h"
+#include "store/account/account_store.h"
 
 #include <algorithm>
 
 #include "core/json/checks.h"
 #include "core/json/members.h"
 #include "core/partition/throughput.h"
+#include "store/account/container_store.h"
+#include "store/catalog/catalog.h"
 #include "store/catalog/definition.h"
 #include "store/catalog/splits.h"
 #include "store/catalog/throughput.h"
-#include "store/container_store.h"
 #include "store/format/counters.h"
 #include "store/format/scan.h"
 #include "store/write/item_writer.h"
-#include "store/write/unique_keys.h"
 
 namespace orrery::store {
 namespace {
 
-using partition::KeyDefinition;
-
-constexpr char version_mark = 'v';
-
-/// The key of a container's version entry, whose value is the version followed by the key of the resource.
-std::string version_key(ContainerNumber number) {
-    return version_mark + container_prefix(number);
-}
-
-/// Advances the container's version, so that readers drop their cached descriptions. It must follow every change to the
-/// container's resource.
-void publish(StoreTransaction& transaction, const Resource& container) {
-    std::string value;
-    bytes::append(value, transaction.position());
-    transaction.put(KeySpace::Catalog, version_key(container_number(container)), value + container.key);
-}
-
-void save_state(StoreTransaction& transaction, const Resource& container) {
-    ResourceWriter(transaction, 0).save(container);
-    publish(transaction, container);
-}
-
-std::optional<Resource> find_container(const StoreSnapshot& snapshot, ContainerNumber number) {
-    const auto entry = snapshot.get(KeySpace::Catalog, version_key(number));
-    return entry ? find_resource(snapshot, entry->substr(sizeof(CommitPosition))) : std::nullopt;
-}
-
-KeyDefinition key_of(const Json& definition) {
-    return KeyDefinition::from_json(json::view(definition).member("partitionKey"));
-}
-
 /// Stores a container's new throughput, and splits its partitions until there are enough to serve it.
 void provision(StoreTransaction& transaction, Resource container, Throughput throughput) {
     container.state = with_throughput(container.state, throughput, shares_throughput(container));
-    save_state(transaction, container);
+    save_container_state(transaction, container);
     split_until(transaction, *read_container(transaction, container_number(container)), partitions_needed(throughput));
 }
 
@@ -63,7 +32,7 @@ std::vector<Resource> containers_that_share(const StoreSnapshot& snapshot, const
 
 void check_fixed_settings(const ContainerDescription& current, const ContainerProperties& wanted, const Json& body) {
     const ErrorDetails details{.hint = "create another container, and copy the items to it"};
-    if (key_of(body) != current.key()) {
+    if (key_definition_of(body) != current.key()) {
         throw Error(Status::BadRequest, "the partition key of a container cannot change", details);
     }
     if (parse_unique_keys(wanted.unique_keys) != current.unique_keys) {
@@ -96,11 +65,11 @@ void erase_data(StoreOrTransaction& place, const Resource& container) {
 
 }  // namespace
 
-void Catalog::change(const std::function<void(StoreTransaction&, const ResourceWriter&)>& body) const {
+void AccountStore::change(const std::function<void(StoreTransaction&, const ResourceWriter&)>& body) const {
     store_.transact({}, [&](StoreTransaction& transaction) { body(transaction, {transaction, to_seconds(clock_())}); });
 }
 
-Resource Catalog::create_database(std::string_view id, std::optional<Throughput> throughput) const {
+Resource AccountStore::create_database(std::string_view id, std::optional<Throughput> throughput) const {
     if (throughput) check_throughput(*throughput);
     const Json body = Json::object({{"id", id}, {"_colls", "colls/"}, {"_users", "users/"}});
     const Json state = throughput ? with_throughput({}, *throughput, true) : Json();
@@ -111,7 +80,7 @@ Resource Catalog::create_database(std::string_view id, std::optional<Throughput>
     return database;
 }
 
-void Catalog::drop_database(std::string_view id) const {
+void AccountStore::drop_database(std::string_view id) const {
     drop([&](StoreTransaction& transaction, const ResourceWriter& resources) {
         const Resource database = read_resource(transaction, {}, ResourceKind::Database, id);
         std::vector<Resource> containers = list_resources(transaction, database, ResourceKind::Container);
@@ -120,7 +89,7 @@ void Catalog::drop_database(std::string_view id) const {
     });
 }
 
-void Catalog::set_database_throughput(const Resource& database, Throughput throughput) const {
+void AccountStore::set_database_throughput(const Resource& database, Throughput throughput) const {
     check_throughput(throughput);
     change([&](StoreTransaction& transaction, const ResourceWriter& resources) {
         Resource current = reload_resource(transaction, database);
@@ -135,8 +104,8 @@ void Catalog::set_database_throughput(const Resource& database, Throughput throu
     });
 }
 
-Resource Catalog::create_container(const Resource& database, const ContainerProperties& properties,
-                                   const ContainerOptions& options) const {
+Resource AccountStore::create_container(const Resource& database, const ContainerProperties& properties,
+                                        const ContainerOptions& options) const {
     const Json body = complete_definition(properties);
     if (options.throughput) check_throughput(*options.throughput);
     if (options.partitions == 0) refuse("a container needs at least one physical partition");
@@ -145,7 +114,7 @@ Resource Catalog::create_container(const Resource& database, const ContainerProp
         const std::optional<Throughput> offered = throughput_of(reload_resource(transaction, database));
         const bool is_shared = offered && !options.throughput;
         const Throughput throughput = is_shared ? *offered : options.throughput.value_or(Throughput{});
-        const partition::PartitionMap map(key_of(body).version(),
+        const partition::PartitionMap map(key_definition_of(body).version(),
                                           std::max(options.partitions, initial_partitions(throughput, is_shared)));
         const Json state = with_throughput(Json::object({{"partitions", map.to_json()}}), throughput, is_shared);
         container = resources.create(database, ResourceKind::Container, body, state);
@@ -153,13 +122,13 @@ Resource Catalog::create_container(const Resource& database, const ContainerProp
             refuse("at most {} containers can share the throughput of a database; give this one its own",
                    max_containers_sharing_throughput);
         }
-        publish(transaction, container);
+        publish_container(transaction, container);
     });
     return container;
 }
 
-void Catalog::replace_container(const Resource& container, const ContainerProperties& properties,
-                                std::string_view if_match) const {
+void AccountStore::replace_container(const Resource& container, const ContainerProperties& properties,
+                                     std::string_view if_match) const {
     const Json body = complete_definition(properties);
     const ContainerNumber number = container_number(container);
     const bool is_global = store_.has_global_transactions();
@@ -169,7 +138,7 @@ void Catalog::replace_container(const Resource& container, const ContainerProper
         const ContainerDescription before = *read_container(transaction, number);
         check_fixed_settings(before, properties, body);
         resources.replace(current, body, if_match);
-        publish(transaction, current);
+        publish_container(transaction, current);
 
         const ContainerDescription after = *read_container(transaction, number);
         if (after.keeps_history() != before.keeps_history()) {
@@ -190,10 +159,10 @@ void Catalog::replace_container(const Resource& container, const ContainerProper
     if (!after->keeps_history()) erase_under(store_, KeySpace::History, after->layout.prefix());
     std::vector<partition::PartitionId> ids;
     for (const partition::PhysicalPartition& partition : after->partitions.partitions()) ids.push_back(partition.id);
-    split_overgrown(items, ids);
+    items.split_overgrown(ids);
 }
 
-void Catalog::drop_container(const Resource& database, std::string_view id) const {
+void AccountStore::drop_container(const Resource& database, std::string_view id) const {
     drop([&](StoreTransaction& transaction, const ResourceWriter& resources) {
         const Resource container = read_resource(transaction, database, ResourceKind::Container, id);
         resources.erase(container);
@@ -201,7 +170,7 @@ void Catalog::drop_container(const Resource& database, std::string_view id) cons
     });
 }
 
-void Catalog::set_container_throughput(const Resource& container, Throughput throughput) const {
+void AccountStore::set_container_throughput(const Resource& container, Throughput throughput) const {
     check_throughput(throughput);
     change([&](StoreTransaction& transaction, const ResourceWriter&) {
         const Resource current = reload_resource(transaction, container);
@@ -213,7 +182,8 @@ void Catalog::set_container_throughput(const Resource& container, Throughput thr
     });
 }
 
-void Catalog::drop(const std::function<std::vector<Resource>(StoreTransaction&, const ResourceWriter&)>& body) const {
+void AccountStore::drop(
+    const std::function<std::vector<Resource>(StoreTransaction&, const ResourceWriter&)>& body) const {
     std::vector<Resource> containers;
     change([&](StoreTransaction& transaction, const ResourceWriter& resources) {
         containers = body(transaction, resources);
@@ -227,38 +197,6 @@ void Catalog::drop(const std::function<std::vector<Resource>(StoreTransaction&, 
         await_writers(store_, container);
         erase_data(store_, container);
     }
-}
-
-bool is_version_key(std::string_view key) {
-    return key.starts_with(version_mark);
-}
-
-std::optional<CommitPosition> read_container_version(const StoreSnapshot& snapshot, ContainerNumber number) {
-    const auto entry = snapshot.get(KeySpace::Catalog, version_key(number));
-    return entry ? std::optional(bytes::load<CommitPosition>(entry->data())) : std::nullopt;
-}
-
-std::optional<ContainerDescription> read_container(const StoreSnapshot& snapshot, ContainerNumber number) {
-    const std::optional<Resource> container = find_container(snapshot, number);
-    if (!container) return std::nullopt;
-    const ContainerProperties properties = ContainerProperties::from_json(container->body);
-    return ContainerDescription{
-        .number = number,
-        .version = *read_container_version(snapshot, number),
-        .rid = container->rid,
-        .self = container->body["_self"].as_string(),
-        .properties = properties,
-        .layout = KeyLayout(number, key_of(container->body)),
-        .unique_keys = parse_unique_keys(properties.unique_keys),
-        .partitions = partition::PartitionMap::from_json(json::view(container->state).member("partitions")),
-        .throughput = throughput_of(*container).value_or(Throughput{}),
-        .shares_throughput = shares_throughput(*container)};
-}
-
-void save_partition_map(StoreTransaction& transaction, ContainerNumber number, const partition::PartitionMap& map) {
-    Resource container = *find_container(transaction, number);
-    container.state = with_member(container.state, "partitions", map.to_json());
-    save_state(transaction, container);
 }
 
 }  // namespace orrery::store

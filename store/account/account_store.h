@@ -8,15 +8,14 @@
 
 #include "orrery/account.h"
 #include "store/catalog/resource.h"
-#include "store/format/container_description.h"
 
 namespace orrery::store {
 
 /// Creates, changes and drops databases and containers. Each change is one transaction, which first reloads the
 /// resource that it is given.
-class Catalog {
+class AccountStore {
 public:
-    Catalog(ItemStore& store, Clock clock) : store_(store), clock_(std::move(clock)) {}
+    AccountStore(ItemStore& store, Clock clock) : store_(store), clock_(std::move(clock)) {}
 
     Resource create_database(std::string_view id, std::optional<Throughput> throughput) const;
     void drop_database(std::string_view id) const;
@@ -39,14 +38,5 @@ private:
     ItemStore& store_;
     Clock clock_;
 };
-
-/// Both return nothing if there is no such container. Reading the version alone is much cheaper.
-std::optional<CommitPosition> read_container_version(const StoreSnapshot& snapshot, ContainerNumber number);
-std::optional<ContainerDescription> read_container(const StoreSnapshot& snapshot, ContainerNumber number);
-
-/// Whether `key` is that of the catalogue's entry which holds a container's version.
-bool is_version_key(std::string_view key);
-
-void save_partition_map(StoreTransaction& transaction, ContainerNumber number, const partition::PartitionMap& map);
 
 }  // namespace orrery::store

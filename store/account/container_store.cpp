@@ -1,6 +1,7 @@
-#include "store/container_store.h"
+#include "store/account/container_store.h"
 
 #include <algorithm>
+#include <cassert>
 #include <set>
 
 #include "core/json/checks.h"
@@ -23,11 +24,6 @@ constexpr std::size_t written_across_partitions = 64;
 
 }  // namespace
 
-Seconds to_seconds(std::chrono::system_clock::time_point time) {
-    const auto seconds = std::chrono::floor<std::chrono::seconds>(time.time_since_epoch()).count();
-    return static_cast<Seconds>(std::clamp<std::int64_t>(seconds, 0, never - 1));
-}
-
 ContainerStore::ContainerStore(ItemStore& store, Clock clock, ContainerNumber number, std::string id,
                                tiles::Upkeep* upkeep)
     : store_(store), clock_(std::move(clock)), number_(number), id_(std::move(id)), upkeep_(upkeep) {}
@@ -35,8 +31,8 @@ ContainerStore::ContainerStore(ItemStore& store, Clock clock, ContainerNumber nu
 ContainerStore::Description ContainerStore::describe(const StoreSnapshot& snapshot) const {
     const CommitPosition position = snapshot.stable_position();
     std::unique_lock lock(mutex_);
-    Description description = known_;
-    if (description && position == known_at_ && store_.has_global_transactions()) return description;
+    Description description = cached_;
+    if (description && position == cached_at_ && store_.has_global_transactions()) return description;
     lock.unlock();
 
     const std::optional<CommitPosition> version = read_container_version(snapshot, number_);
@@ -47,9 +43,9 @@ ContainerStore::Description ContainerStore::describe(const StoreSnapshot& snapsh
     }
 
     lock.lock();
-    if (!known_ || std::pair(description->version, position) >= std::pair(known_->version, known_at_)) {
-        known_ = description;
-        known_at_ = position;
+    if (!cached_ || std::pair(description->version, position) >= std::pair(cached_->version, cached_at_)) {
+        cached_ = description;
+        cached_at_ = position;
     }
     return description;
 }
@@ -59,7 +55,9 @@ void ContainerStore::write(std::string_view partition_prefix, const WriteBody& b
     split_after_write(transact(partition_prefix, body));
 }
 
-void ContainerStore::write_across(std::span<const std::string> partition_prefixes, const WideBody& body) const {
+void ContainerStore::write_across(std::span<const std::string> partition_prefixes,
+                                  const MultiPartitionBody& body) const {
+    assert(std::ranges::adjacent_find(partition_prefixes, std::greater_equal<>()) == partition_prefixes.end());
     purge_before_write();
     split_after_write(transact_across(partition_prefixes, body));
 }
@@ -77,10 +75,20 @@ void ContainerStore::purge_before_write() const {
 void ContainerStore::split_after_write(std::span<const partition::PartitionId> overgrown) const {
     if (overgrown.empty()) return;
     try {
-        split_overgrown(*this, overgrown);
+        split_overgrown(overgrown);
     } catch (const Error&) {
         // The write is durable, so it must be acknowledged. The next write to the partition retries the split.
     }
+}
+
+void ContainerStore::split_overgrown(std::span<const partition::PartitionId> candidates) const {
+    // The sizes need not be consistent, and reading a large partition can outlast a cluster's snapshot.
+    auto snapshot = store_.latest();
+    const std::vector<SplitPlan> plans = plan_splits(*snapshot, *describe(*snapshot), candidates);
+    snapshot.reset();
+    if (plans.empty()) return;
+    store_.transact({},
+                    [&](StoreTransaction& transaction) { apply_splits(transaction, *describe(transaction), plans); });
 }
 
 std::uint64_t ContainerStore::purge() const {
@@ -101,20 +109,20 @@ void ContainerStore::renew_expiries() const {
 
 std::vector<partition::PartitionId> ContainerStore::transact(std::string_view partition_prefix,
                                                              const WriteBody& body) const {
-    Aftermath aftermath;
+    PostCommitWork work;
     store_.transact(partition_prefix, [&](StoreTransaction& transaction) {
         const Description container = describe(transaction);
         ItemWriter writer({transaction, *container, partition_prefix, store_.has_global_transactions(), now()});
         body(writer);
-        aftermath = writer.finish();
+        work = writer.finish();
     });
-    if (upkeep_ != nullptr) upkeep_->note_written(number_, aftermath.overridden_tiles);
-    return std::move(aftermath.overgrown_partitions);
+    if (upkeep_ != nullptr) upkeep_->note_written(number_, work.overridden_tiles);
+    return std::move(work.overgrown_partitions);
 }
 
 // Each logical partition gets its own writer, so that no entry of the change log covers rows of two partitions.
 std::vector<partition::PartitionId> ContainerStore::transact_across(std::span<const std::string> partition_prefixes,
-                                                                    const WideBody& body) const {
+                                                                    const MultiPartitionBody& body) const {
     std::set<partition::PartitionId> overgrown;
     store_.transact_across(partition_prefixes, [&](StoreTransaction& transaction) {
         const Description container = describe(transaction);
@@ -127,9 +135,10 @@ std::vector<partition::PartitionId> ContainerStore::transact_across(std::span<co
         body([&](std::string_view key) -> ItemWriter& {
             if (writer && key.starts_with(writer->context().scope)) return *writer;
             finish();
-            const std::string& scope = *std::ranges::lower_bound(
-                partition_prefixes, container->layout.partition_prefix_of(key), std::less<>());
-            return writer.emplace(WriteContext{transaction, *container, scope, false, time});
+            const auto scope =
+                std::ranges::lower_bound(partition_prefixes, container->layout.partition_prefix_of(key), std::less<>());
+            assert(scope != partition_prefixes.end() && key.starts_with(*scope));
+            return writer.emplace(WriteContext{transaction, *container, *scope, false, time});
         });
         finish();
     });

@@ -22,8 +22,6 @@ namespace tiles {
 class Upkeep;
 }
 
-Seconds to_seconds(std::chrono::system_clock::time_point time);
-
 /// Gives access to one container: caches its description, and runs write transactions on it. The backend must outlive
 /// it. It is safe to share between threads.
 class ContainerStore {
@@ -32,7 +30,7 @@ public:
     using WriteBody = std::function<void(ItemWriter&)>;
     /// Returns the writer for the logical partition that holds a key. Partitions must be asked for in ascending order.
     using WriterFor = std::function<ItemWriter&(std::string_view key)>;
-    using WideBody = std::function<void(const WriterFor&)>;
+    using MultiPartitionBody = std::function<void(const WriterFor&)>;
 
     /// `upkeep` may be null. Otherwise it is told, after each commit, which tiles have new overrides.
     ContainerStore(ItemStore& store, Clock clock, ContainerNumber number, std::string id,
@@ -55,7 +53,10 @@ public:
 
     /// Like `write`, but on several logical partitions at once, for a backend without global transactions. The prefixes
     /// must be in ascending order.
-    void write_across(std::span<const std::string> partition_prefixes, const WideBody& body) const;
+    void write_across(std::span<const std::string> partition_prefixes, const MultiPartitionBody& body) const;
+
+    /// Splits those of these physical partitions that have outgrown their limit.
+    void split_overgrown(std::span<const partition::PartitionId> candidates) const;
 
     /// Erases every expired item, and the history that is past its retention. Returns the number of items.
     std::uint64_t purge() const;
@@ -67,7 +68,7 @@ private:
     /// Like `write`, without purging or splitting. Returns the physical partitions that may have outgrown their limit.
     std::vector<partition::PartitionId> transact(std::string_view partition_prefix, const WriteBody& body) const;
     std::vector<partition::PartitionId> transact_across(std::span<const std::string> partition_prefixes,
-                                                        const WideBody& body) const;
+                                                        const MultiPartitionBody& body) const;
 
     void purge_before_write() const;
     void split_after_write(std::span<const partition::PartitionId> overgrown) const;
@@ -90,8 +91,8 @@ private:
     mutable std::atomic<Seconds> all_purged_at_ = never;  ///< When a write last found nothing to purge.
 
     mutable std::mutex mutex_;
-    mutable Description known_;
-    mutable CommitPosition known_at_ = 0;  ///< A stable position at which the cached description was current.
+    mutable Description cached_;
+    mutable CommitPosition cached_at_ = 0;  ///< A stable position at which the cached description was current.
 };
 
 }  // namespace orrery::store

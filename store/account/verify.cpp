@@ -1,7 +1,7 @@
 // Each row implies a set of derived entries. The check looks up every implied entry, and then counts the entries of
 // each key space to show that there are no others.
 
-#include "store/verify.h"
+#include "store/account/verify.h"
 
 #include <set>
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "orrery/bulk.h"
-#include "store/container_store.h"
+#include "store/account/container_store.h"
 
 namespace orrery::store {
 

@@ -46,9 +46,9 @@ std::shared_ptr<json::ItemReader> open_reader(const ImportSource& source) {
     return {file, &file->reader.emplace(file->stream, source.name)};
 }
 
-class Reading {
+class ParallelReader {
 public:
-    Reading(Loader& loader, const std::vector<ImportSource>& sources, const ImportOptions& options)
+    ParallelReader(Loader& loader, const std::vector<ImportSource>& sources, const ImportOptions& options)
         : loader_(loader), sources_(sources), options_(options) {}
 
     LoadProgress run() {
@@ -163,7 +163,7 @@ LoadResult load(const ContainerStore& target, const std::vector<ImportSource>& s
                            .verbatim = verbatim,
                            .skip_errors = options.skip_errors,
                            .callbacks = options.callbacks});
-    return loader.store(Reading(loader, sources, options).run());
+    return loader.store(ParallelReader(loader, sources, options).run());
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "store/bulk/loader.h"
 
+#include <cassert>
+
 namespace orrery::store {
 namespace {
 
@@ -7,13 +9,13 @@ constexpr std::size_t stage_bytes = std::size_t{8} << 20;
 constexpr std::size_t max_items_in_a_scoped_transaction = 1000;
 
 /// The header of an item's value in the sorter. The body follows it.
-struct ItemHead {
+struct ItemHeader {
     Origin origin;
     std::uint64_t text_size;
 };
 
 /// The header of a skipped item's value in the sorter. The message and the hint follow it.
-struct SkipHead {
+struct SkipHeader {
     Status status;
     std::uint32_t message_size;
 };
@@ -21,17 +23,17 @@ struct SkipHead {
 /// The key prefix of skipped items. They sort before all other items, since no container has the number 0.
 const std::string skip_prefix = container_prefix(0);
 
-template <typename Head>
-std::string_view bytes_of(const Head& head) {
-    return {reinterpret_cast<const char*>(&head), sizeof head};
+template <typename Header>
+std::string_view bytes_of(const Header& header) {
+    return {reinterpret_cast<const char*>(&header), sizeof header};
 }
 
 Error decode_skipped(std::string_view value) {
-    const auto head = bytes::load<SkipHead>(value.data());
-    value.remove_prefix(sizeof head);
-    return {head.status,
-            std::string(value.substr(0, head.message_size)),
-            {.hint = std::string(value.substr(head.message_size))}};
+    const auto header = bytes::load<SkipHeader>(value.data());
+    value.remove_prefix(sizeof header);
+    return {header.status,
+            std::string(value.substr(0, header.message_size)),
+            {.hint = std::string(value.substr(header.message_size))}};
 }
 
 /// An item's sort key is its key with its sequence number inserted at this offset. Writes of one id must keep their
@@ -61,14 +63,14 @@ void Loader::Input::add(json::Value item, const Origin& origin) {
     sort_key_ = checked.key.substr(0, offset);
     bytes::append_ordered(sort_key_, origin.sequence);
     sort_key_ += checked.key.substr(offset);
-    sorted_.add(sort_key_, bytes_of(ItemHead{origin, checked.text_size}), checked.body.payload());
+    sorted_.add(sort_key_, bytes_of(ItemHeader{origin, checked.text_size}), checked.body.payload());
 }
 
 void Loader::Input::skip(const Error& error, std::uint64_t sequence) {
     sort_key_ = skip_prefix;
     bytes::append_ordered(sort_key_, sequence);
-    const SkipHead head{error.status(), static_cast<std::uint32_t>(error.message().size())};
-    sorted_.add(sort_key_, bytes_of(head), error.message() + error.details().hint);
+    const SkipHeader header{error.status(), static_cast<std::uint32_t>(error.message().size())};
+    sorted_.add(sort_key_, bytes_of(header), error.message() + error.details().hint);
 }
 
 Loader::Loader(const ContainerStore& target, LoadPolicy policy)
@@ -82,6 +84,7 @@ LoadResult Loader::store(LoadProgress progress) {
         report(false);
     }
     while (has_entry_) target_.store().has_global_transactions() ? store_stage() : store_partitions();
+    assert(!failure_ && skipped_.empty());
     return result_;
 }
 
@@ -139,22 +142,22 @@ void Loader::conclude() const {
 }
 
 void Loader::store_entry(ItemWriter& writer, const StoreEntry& entry) {
-    const auto head = bytes::load<ItemHead>(entry.value.data());
+    const auto header = bytes::load<ItemHeader>(entry.value.data());
     // The error to report is the first in the input, so after a failure only earlier items are still tried.
-    if (failure_ && head.origin.sequence > failure_->sequence) return;
+    if (failure_ && header.origin.sequence > failure_->sequence) return;
     const IncomingItem item{item_key_of(entry.key),
-                            json::Value::borrow(json::Tag::Object, entry.value.substr(sizeof head)),
-                            static_cast<std::uint32_t>(head.text_size)};
+                            json::Value::borrow(json::Tag::Object, entry.value.substr(sizeof header)),
+                            static_cast<std::uint32_t>(header.text_size)};
     try {
         store_item(writer, item);
     } catch (const Error& error) {
         if (error.status() >= Status::InternalServerError) throw;
-        Error located = policy_.locate(head.origin, item.body, error);
+        Error located = policy_.locate(header.origin, item.body, error);
         if (policy_.skip_errors) {
             skipped_.push_back(std::move(located));
             ++result_.skipped;
         } else {
-            failure_.emplace(Failure{head.origin.sequence, std::move(located)});
+            failure_.emplace(Failure{header.origin.sequence, std::move(located)});
         }
     }
 }

@@ -12,7 +12,7 @@
 
 #include "core/support/sorter.h"
 #include "orrery/bulk.h"
-#include "store/container_store.h"
+#include "store/account/container_store.h"
 #include "store/write/item_writer.h"
 
 namespace orrery::store {

@@ -1,13 +1,9 @@
 #include "store/catalog/definition.h"
 
-#include <limits>
-
 #include "core/json/checks.h"
 #include "core/json/members.h"
+#include "core/partition/unique_key.h"
 #include "store/catalog/policies.h"
-#include "store/format/system_properties.h"
-#include "store/write/time_to_live.h"
-#include "store/write/unique_keys.h"
 
 namespace orrery {
 namespace store {
@@ -91,21 +87,12 @@ void set_setting(Json& definition, std::string_view group, std::string_view name
     definition = with_member(definition, group, with_member(definition[group], name, value));
 }
 
-void check_key_paths(const std::vector<partition::KeyPath>& paths) {
-    for (const partition::KeyPath& path : paths) {
-        if (find_system_property(path.names.front().text)) {
-            refuse("a key cannot be made of a system property: {}", quote(path.text));
-        }
-    }
-}
-
 }  // namespace
 
 Json complete_definition(const ContainerProperties& properties) {
     Json definition = properties.to_json();
-    const ContainerProperties read_back = ContainerProperties::from_json(definition);
-    check_key_paths(partition::KeyDefinition(read_back.partition_key, read_back.hash_version).paths());
-    for (const UniqueKey& constraint : parse_unique_keys(read_back.unique_keys)) check_key_paths(constraint);
+    // Reading the definition back checks its settings.
+    parse_unique_keys(ContainerProperties::from_json(definition).unique_keys);
     check_vector_policies(json::view(definition));
     check_computed_properties(json::view(definition).member("computedProperties"));
 

@@ -2,11 +2,7 @@
 
 // Container definitions in the service's JSON. ContainerProperties::from_json and to_json are defined here too.
 
-#include <string_view>
-#include <vector>
-
 #include "orrery/properties.h"
-#include "store/format/container_description.h"
 
 namespace orrery::store {
 

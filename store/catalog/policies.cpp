@@ -1,6 +1,7 @@
 #include "store/catalog/policies.h"
 
 #include <algorithm>
+#include <limits>
 #include <set>
 
 #include <boost/algorithm/string/predicate.hpp>
@@ -20,6 +21,7 @@ using json::Value;
 constexpr std::size_t max_policy_paths = 1500;
 constexpr std::size_t max_composite_paths = 8;
 constexpr std::size_t max_computed_properties = 20;
+constexpr std::int32_t max_time_to_live = std::numeric_limits<std::int32_t>::max();
 constexpr std::string_view etag_path = R"(/"_etag"/?)";
 
 /// Returns the choice that the member `name` spells, in any letter case. The first choice is the default.
@@ -144,6 +146,17 @@ void check_computed_properties(Value properties) {
         if (name == "id" || find_system_property(name)) refuse("a computed property cannot be named {}", quote(name));
         if (!names.insert(name).second) refuse("there are two computed properties named {}", quote(name));
     }
+}
+
+std::optional<std::int32_t> to_time_to_live(json::Value value) {
+    const std::int64_t seconds = value.to_integer().value_or(0);
+    if (seconds != for_ever && (seconds < 1 || seconds > max_time_to_live)) return std::nullopt;
+    return static_cast<std::int32_t>(seconds);
+}
+
+std::int32_t checked_time_to_live(json::Value ttl, std::string_view what) {
+    if (const auto seconds = to_time_to_live(ttl)) return *seconds;
+    refuse("{} must be -1, or from 1 to {} seconds, not {}", what, max_time_to_live, json::to_brief_text(ttl));
 }
 
 }  // namespace orrery::store

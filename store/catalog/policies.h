@@ -2,6 +2,10 @@
 
 // The policies of a container's definition. Each function throws Error{BadRequest} for what the service would refuse.
 
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
 #include "core/json/value.h"
 #include "orrery/json.h"
 
@@ -15,5 +19,12 @@ Json complete_conflict_policy(const Json& given);
 void check_vector_policies(json::Value definition);
 /// Checks the names and the shape of computed properties. Their queries are checked when they are used.
 void check_computed_properties(json::Value properties);
+
+/// The time to live of items that do not expire.
+inline constexpr std::int32_t for_ever = -1;
+/// Returns the seconds in a `ttl` or `defaultTtl`, or nothing unless it is `for_ever` or a positive 32-bit number.
+std::optional<std::int32_t> to_time_to_live(json::Value value);
+/// Like `to_time_to_live`, but throws for an invalid value. `what` names it in the message.
+std::int32_t checked_time_to_live(json::Value ttl, std::string_view what);
 
 }  // namespace orrery::store

@@ -1,6 +1,7 @@
 #include "store/catalog/resource.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "core/json/checks.h"
@@ -70,18 +71,10 @@ std::string make_rid(const Resource& parent, ResourceKind kind, std::uint32_t nu
     return rid;
 }
 
-Resource decode(std::string_view key, std::string_view encoded) {
-    const Value record = json::is_well_formed(encoded) ? Value::decode(encoded) : Value();
-    const Value rid_text = record.member("body").member("_rid");
-    const auto rid = rid_text.is_string() ? from_rid_text(rid_text.as_string()) : std::nullopt;
-    if (!rid) fail(Status::InternalServerError, "the catalogue is damaged: a resource cannot be read");
-    return {std::string(key), *rid, json::own(record.member("body")), json::own(record.member("state"))};
-}
-
 std::vector<Resource> resources_under(const StoreSnapshot& snapshot, std::string_view prefix) {
     std::vector<Resource> resources;
     for_each_entry(snapshot, KeySpace::Catalog, KeyRange::under(prefix),
-                   [&](const StoreEntry& entry) { resources.push_back(decode(entry.key, entry.value)); });
+                   [&](const StoreEntry& entry) { resources.push_back(decode_resource(entry.key, entry.value)); });
     return resources;
 }
 
@@ -102,12 +95,8 @@ std::string_view checked_id(const Json& body, std::string_view kind) {
 }  // namespace
 
 ContainerNumber container_number(const Resource& container) {
+    assert(kind_of(container) == ResourceKind::Container);
     return bytes::load_ordered<std::uint32_t>(&container.rid[4]) & ~container_bit;
-}
-
-std::optional<Resource> find_resource(const StoreSnapshot& snapshot, std::string_view key) {
-    const auto record = snapshot.get(KeySpace::Catalog, key);
-    return record ? std::optional(decode(key, *record)) : std::nullopt;
 }
 
 Resource reload_resource(const StoreSnapshot& snapshot, const Resource& resource) {
@@ -185,9 +174,8 @@ void ResourceWriter::replace(Resource& resource, const Json& body, std::string_v
 }
 
 void ResourceWriter::save(const Resource& resource) const {
-    json::Builder record;
-    record.begin_object().add("body", json::view(resource.body)).add("state", json::view(resource.state)).end();
-    transaction_.put(KeySpace::Catalog, resource.key, record.encoded());
+    assert(!resource.key.empty());
+    transaction_.put(KeySpace::Catalog, resource.key, encode_resource(resource));
 }
 
 void ResourceWriter::erase(const Resource& resource) const {

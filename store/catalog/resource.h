@@ -10,7 +10,7 @@
 
 #include "orrery/item_store.h"
 #include "orrery/json.h"
-#include "store/format/key_layout.h"
+#include "store/format/catalog_entry.h"
 #include "store/format/stored_item.h"
 
 namespace orrery::store {
@@ -27,19 +27,7 @@ enum class ResourceKind : std::uint8_t {
     ClientEncryptionKey,
 };
 
-/// A node of the catalogue. A default-constructed one stands for the account, which is the parent of the databases.
-struct Resource {
-    std::string id() const { return body["id"].as_string(); }
-
-    std::string key{};  ///< Its key in KeySpace::Catalog.
-    std::string rid{};  ///< Its `_rid` as bytes, which begins with the parent's.
-    Json body{};        ///< An object with an `id` and the system properties.
-    Json state{};       ///< Orrery's own data about it, such as a container's partition map.
-};
-
 ContainerNumber container_number(const Resource& container);
-
-std::optional<Resource> find_resource(const StoreSnapshot& snapshot, std::string_view key);
 
 /// Each throws Error{NotFound} if the resource, or the parent, has been deleted.
 Resource reload_resource(const StoreSnapshot& snapshot, const Resource& resource);

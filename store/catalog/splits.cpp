@@ -1,10 +1,10 @@
 #include "store/catalog/splits.h"
 
 #include <algorithm>
+#include <cassert>
 #include <deque>
 
 #include "store/catalog/catalog.h"
-#include "store/container_store.h"
 #include "store/format/counters.h"
 #include "store/format/scan.h"
 
@@ -16,39 +16,26 @@ using partition::PartitionMap;
 using partition::PhysicalPartition;
 using partition::Range;
 
-/// How one physical partition is to be split, possibly several times over.
-struct Division {
-    struct Piece {
-        std::string begin;
-        std::int64_t bytes;
-    };
-
-    PartitionId id;
-    std::int64_t tally;                     ///< The partition's size estimate when it was measured.
-    std::vector<std::string> boundaries{};  ///< The split points, in the order in which to apply them.
-    std::vector<Piece> pieces{};
-};
-
 /// Measures physical partitions on a snapshot, and chooses where to split them.
-class Surveyor {
+class SplitPlanner {
 public:
-    Surveyor(const StoreSnapshot& snapshot, const ContainerDescription& container)
+    SplitPlanner(const StoreSnapshot& snapshot, const ContainerDescription& container)
         : snapshot_(snapshot), container_(container), partitions_(container.partitions.size()) {}
 
     /// Returns nothing if the partition is gone, is within its limit by its estimate, or is a single logical partition.
-    std::optional<Division> survey(PartitionId id) {
+    std::optional<SplitPlan> plan_for(PartitionId id) {
         const PhysicalPartition* partition = container_.partitions.find(id);
-        Division division{id, Counter::tally(container_, id).get(snapshot_)};
-        if (partition == nullptr || division.tally <= limit() || !is_divisible(partition->range)) return std::nullopt;
+        SplitPlan plan{id, Counter::size_estimate(container_, id).get(snapshot_)};
+        if (partition == nullptr || plan.estimate <= limit() || !is_divisible(partition->range)) return std::nullopt;
         std::int64_t bytes = 0;
         for_each_entry(snapshot_, KeySpace::Items, container_.layout.item_keys(partition->range),
                        [&](const StoreEntry& entry) { bytes += StoredItem(entry.value).text_size(); });
-        divide(partition->range, bytes, division);
-        return division;
+        divide(partition->range, bytes, plan);
+        return plan;
     }
 
 private:
-    struct Cut {
+    struct SplitPoint {
         std::string boundary;
         std::int64_t bytes_before = 0;
     };
@@ -64,20 +51,20 @@ private:
         return count_entries(snapshot_, KeySpace::Items, keys, 1) > 0;
     }
 
-    void divide(const Range& range, std::int64_t bytes, Division& division) {
-        if (bytes <= limit() || !is_divisible(range)) return division.pieces.push_back({range.begin, bytes});
-        const Cut cut = best_cut(range, bytes);
-        division.boundaries.push_back(cut.boundary);
+    void divide(const Range& range, std::int64_t bytes, SplitPlan& plan) {
+        if (bytes <= limit() || !is_divisible(range)) return plan.children.push_back({range.begin, bytes});
+        const SplitPoint point = best_split_point(range, bytes);
+        plan.boundaries.push_back(point.boundary);
         ++partitions_;
-        divide({range.begin, cut.boundary}, cut.bytes_before, division);
-        divide({cut.boundary, range.end}, bytes - cut.bytes_before, division);
+        divide({range.begin, point.boundary}, point.bytes_before, plan);
+        divide({point.boundary, range.end}, bytes - point.bytes_before, plan);
     }
 
     /// Finds the boundary between two logical partitions that is nearest to the middle of `range` by bytes.
-    Cut best_cut(const Range& range, std::int64_t total) const {
+    SplitPoint best_split_point(const Range& range, std::int64_t total) const {
         const KeyRange keys = container_.layout.item_keys(range);
         const auto cursor = snapshot_.scan(KeySpace::Items, keys.begin, keys.end);
-        Cut best;
+        SplitPoint best;
         std::string previous;
         std::int64_t bytes = 0;
         for (StoreEntry entry; best.bytes_before < total / 2 || best.boundary.empty();) {
@@ -107,43 +94,38 @@ private:
     std::size_t partitions_;
 };
 
-void carry_out(StoreTransaction& transaction, const ContainerDescription& container, const Division& division,
-               PartitionMap& map) {
-    if (map.find(division.id) == nullptr) return;  // Another writer has split it meanwhile.
-    const Counter tally = Counter::tally(container, division.id);
+void apply_plan(StoreTransaction& transaction, const ContainerDescription& container, const SplitPlan& plan,
+                PartitionMap& map) {
+    assert(plan.children.size() == plan.boundaries.size() + 1);
+    if (map.find(plan.id) == nullptr) return;  // Another writer has split it meanwhile.
+    const Counter estimate = Counter::size_estimate(container, plan.id);
     // Items written since the measurement may be in any child, so each is charged with all of them. An estimate that is
     // too high only causes another measurement.
-    const std::int64_t growth = std::max<std::int64_t>(tally.get(transaction) - division.tally, 0);
-    tally.erase(transaction);
-    for (const std::string& boundary : division.boundaries) map.split(boundary);
-    for (const Division::Piece& piece : division.pieces) {
-        Counter::tally(container, map.locate(piece.begin).id).set(transaction, piece.bytes + growth);
+    const std::int64_t growth = std::max<std::int64_t>(estimate.get(transaction) - plan.estimate, 0);
+    estimate.erase(transaction);
+    for (const std::string& boundary : plan.boundaries) map.split(boundary);
+    for (const SplitPlan::Child& child : plan.children) {
+        Counter::size_estimate(container, map.locate(child.begin).id).set(transaction, child.bytes + growth);
     }
-}
-
-std::vector<Division> survey(const ContainerStore& container, std::span<const PartitionId> suspects) {
-    // The sizes need not be consistent, and reading a large partition can outlast a cluster's snapshot.
-    const auto snapshot = container.store().latest();
-    const auto description = container.describe(*snapshot);
-    Surveyor surveyor(*snapshot, *description);
-    std::vector<Division> divisions;
-    for (const PartitionId id : suspects) {
-        if (auto division = surveyor.survey(id)) divisions.push_back(std::move(*division));
-    }
-    return divisions;
 }
 
 }  // namespace
 
-void split_overgrown(const ContainerStore& container, std::span<const PartitionId> suspects) {
-    const std::vector<Division> divisions = survey(container, suspects);
-    if (divisions.empty()) return;
-    container.store().transact({}, [&](StoreTransaction& transaction) {
-        const auto description = container.describe(transaction);
-        PartitionMap map = description->partitions;
-        for (const Division& division : divisions) carry_out(transaction, *description, division, map);
-        if (map.size() > description->partitions.size()) save_partition_map(transaction, description->number, map);
-    });
+std::vector<SplitPlan> plan_splits(const StoreSnapshot& snapshot, const ContainerDescription& container,
+                                   std::span<const PartitionId> candidates) {
+    SplitPlanner planner(snapshot, container);
+    std::vector<SplitPlan> plans;
+    for (const PartitionId id : candidates) {
+        if (auto plan = planner.plan_for(id)) plans.push_back(std::move(*plan));
+    }
+    return plans;
+}
+
+void apply_splits(StoreTransaction& transaction, const ContainerDescription& container,
+                  std::span<const SplitPlan> plans) {
+    PartitionMap map = container.partitions;
+    for (const SplitPlan& plan : plans) apply_plan(transaction, container, plan, map);
+    if (map.size() > container.partitions.size()) save_partition_map(transaction, container.number, map);
 }
 
 void split_until(StoreTransaction& transaction, const ContainerDescription& container, std::size_t count) {
@@ -155,11 +137,11 @@ void split_until(StoreTransaction& transaction, const ContainerDescription& cont
     for (; map.size() < count && !queue.empty(); queue.pop_front()) {
         const std::string middle = partition::middle_of(container.key().version(), queue.front().range);
         if (middle.empty()) continue;
-        const Counter tally = Counter::tally(container, queue.front().id);
-        const std::int64_t bytes = tally.get(transaction);
-        tally.erase(transaction);
+        const Counter estimate = Counter::size_estimate(container, queue.front().id);
+        const std::int64_t bytes = estimate.get(transaction);
+        estimate.erase(transaction);
         for (const PhysicalPartition& child : map.split(middle)) {
-            Counter::tally(container, child.id).set(transaction, bytes);
+            Counter::size_estimate(container, child.id).set(transaction, bytes);
             queue.push_back(child);
         }
     }

@@ -3,17 +3,35 @@
 // Splits of physical partitions. Items are stored in order of effective key, so a split only changes the partition map.
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
+#include <string>
+#include <vector>
 
 #include "store/format/container_description.h"
 
 namespace orrery::store {
 
-class ContainerStore;
+/// How one physical partition is to be split, possibly several times over.
+struct SplitPlan {
+    struct Child {
+        std::string begin;
+        std::int64_t bytes;
+    };
+    partition::PartitionId id;
+    std::int64_t estimate;                  ///< The partition's size estimate when it was measured.
+    std::vector<std::string> boundaries{};  ///< The split points, in the order in which to apply them.
+    std::vector<Child> children{};          ///< With no split point, the one child only corrects the estimate.
+};
 
-/// Splits each of these physical partitions that is past its limit near its middle by bytes, and the halves likewise.
-/// It measures on a snapshot, so writers wait only while the new map is stored.
-void split_overgrown(const ContainerStore& container, std::span<const partition::PartitionId> suspects);
+/// Measures the candidates whose size estimate is past the limit, and plans to halve each by bytes until its parts fit.
+/// It only reads, so that writers need not wait while a large partition is scanned.
+std::vector<SplitPlan> plan_splits(const StoreSnapshot& snapshot, const ContainerDescription& container,
+                                   std::span<const partition::PartitionId> candidates);
+
+/// Stores the new partition map and size estimates. A plan for a partition that has split meanwhile is ignored.
+void apply_splits(StoreTransaction& transaction, const ContainerDescription& container,
+                  std::span<const SplitPlan> plans);
 
 /// Splits partitions at the middle of their hash range until there are `count`, and stores the new map. Those that have
 /// been split least often go first.

@@ -17,15 +17,15 @@ constexpr std::size_t database_rid_size = 4;
 /// Refills each bucket that a request draws on, and calls `visit(bucket, rate, share of the charge, partition id)`. The
 /// id is empty for a database's bucket.
 template <typename Visit>
-void Throttle::visit_budgets(const ContainerDescription& container, Partitions partitions, Visit visit) {
+void Throttle::visit_buckets(const ContainerDescription& container, Partitions partitions, Visit visit) {
     if (!container.properties.throttle) return;
     const std::scoped_lock lock(mutex_);
     const auto now = clock_();
-    const auto refilled = [&](const std::string& name, double rate) -> Budget& {
-        Budget& budget = budgets_.try_emplace(name, Budget{rate, now}).first->second;
-        const std::chrono::duration<double> elapsed = now - std::exchange(budget.refilled, now);
-        budget.balance = std::min(rate, budget.balance + rate * std::max(elapsed.count(), 0.0));
-        return budget;
+    const auto refilled = [&](const std::string& name, double rate) -> Bucket& {
+        Bucket& bucket = buckets_.try_emplace(name, Bucket{rate, now}).first->second;
+        const std::chrono::duration<double> elapsed = now - std::exchange(bucket.refilled, now);
+        bucket.balance = std::min(rate, bucket.balance + rate * std::max(elapsed.count(), 0.0));
+        return bucket;
     };
 
     const auto total = static_cast<double>(container.throughput.request_units);
@@ -40,10 +40,10 @@ void Throttle::visit_budgets(const ContainerDescription& container, Partitions p
 }
 
 void Throttle::admit(const ContainerDescription& container, Partitions partitions) {
-    visit_budgets(
-        container, partitions, [](Budget& budget, double rate, double, std::optional<partition::PartitionId> id) {
-            if (budget.balance > 0) return;
-            const std::chrono::milliseconds wait(static_cast<std::int64_t>(std::floor(-budget.balance / rate * 1000)) +
+    visit_buckets(
+        container, partitions, [](Bucket& bucket, double rate, double, std::optional<partition::PartitionId> id) {
+            if (bucket.balance > 0) return;
+            const std::chrono::milliseconds wait(static_cast<std::int64_t>(std::floor(-bucket.balance / rate * 1000)) +
                                                  1);
             throw Error(
                 Status::TooManyRequests,
@@ -54,9 +54,9 @@ void Throttle::admit(const ContainerDescription& container, Partitions partition
 }
 
 void Throttle::spend(const ContainerDescription& container, Partitions partitions, double charge) {
-    visit_budgets(container, partitions,
-                  [&](Budget& budget, double, double part, std::optional<partition::PartitionId>) {
-                      budget.balance -= charge * part;
+    visit_buckets(container, partitions,
+                  [&](Bucket& bucket, double, double part, std::optional<partition::PartitionId>) {
+                      bucket.balance -= charge * part;
                   });
 }
 

@@ -28,16 +28,16 @@ public:
     void spend(const ContainerDescription& container, Partitions partitions, double charge);
 
 private:
-    struct Budget {
+    struct Bucket {
         double balance;
         std::chrono::system_clock::time_point refilled;
     };
     template <typename Visit>
-    void visit_budgets(const ContainerDescription& container, Partitions partitions, Visit visit);
+    void visit_buckets(const ContainerDescription& container, Partitions partitions, Visit visit);
 
     Clock clock_;
     std::mutex mutex_;
-    std::map<std::string, Budget> budgets_;
+    std::map<std::string, Bucket> buckets_;
 };
 
 }  // namespace orrery::store

@@ -9,7 +9,7 @@
 
 namespace orrery::store {
 
-/// That of a database, or that which a container uses.
+/// The throughput that a database offers, or that a container uses.
 std::optional<Throughput> throughput_of(const Resource& resource);
 /// Whether a container's throughput is its database's.
 bool shares_throughput(const Resource& container);

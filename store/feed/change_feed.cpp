@@ -7,7 +7,6 @@
 
 #include "core/json/checks.h"
 #include "core/partition/request_charge.h"
-#include "store/container_store.h"
 #include "store/feed/change_log.h"
 #include "store/feed/history.h"
 #include "store/format/counters.h"

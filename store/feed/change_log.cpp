@@ -1,5 +1,7 @@
 #include "store/feed/change_log.h"
 
+#include <cassert>
+
 #include "store/format/scan.h"
 
 namespace orrery::store {
@@ -14,12 +16,6 @@ std::string entry_key(CommitPosition position, std::string_view item_key) {
 
 }  // namespace
 
-std::string commit_prefix(std::string_view container_prefix, CommitPosition position) {
-    std::string prefix(container_prefix);
-    bytes::append_ordered(prefix, position);
-    return prefix;
-}
-
 ChangeRun ChangeRun::decode(const StoreEntry& entry) {
     const std::string prefix(entry.key.substr(0, container_prefix_size));
     const std::string_view last = entry.key.substr(commit_prefix_size);
@@ -32,7 +28,9 @@ ChangeRun ChangeRun::decode(const StoreEntry& entry) {
 }
 
 void ChangeLog::record(const RowChange& change, bool follows_last) {
+    assert(change.key.starts_with(scope_));
     if (change.before && change.after && change.before->position() == change.after->position()) return;
+    assert(!change.after || change.after->position() == open_run_.position);
     if (change.before) adjust(change.before->position(), change.key, -1);
     if (change.after) add(change.key, follows_last);
 }
@@ -48,6 +46,7 @@ void ChangeLog::add(std::string_view key, bool follows_last) {
     if (key <= open_run_.last) return adjust(open_run_.position, key, +1);
     if (!follows_last || open_run_.count == max_run_length) flush();
     if (open_run_.count++ == 0) open_run_.first = key;
+    assert(open_run_.first <= key && open_run_.count <= max_run_length);
     open_run_.last = key;
 }
 

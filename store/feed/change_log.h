@@ -17,10 +17,6 @@
 
 namespace orrery::store {
 
-/// Where the entries of one commit begin, in KeySpace::Changes and KeySpace::History.
-std::string commit_prefix(std::string_view container_prefix, CommitPosition position);
-inline constexpr std::size_t commit_prefix_size = container_prefix_size + sizeof(CommitPosition);
-
 struct ChangeRun {
     static constexpr std::size_t min_value_size = sizeof(Seconds) + sizeof(std::uint32_t);
 

@@ -1,6 +1,7 @@
 #include "store/feed/history.h"
 
-#include "store/feed/change_log.h"
+#include <cassert>
+
 #include "store/format/counters.h"
 #include "store/format/scan.h"
 
@@ -38,6 +39,7 @@ bool HistoryEntry::is_retained(const ContainerDescription& container, Seconds no
 }
 
 void append_history(StoreTransaction& transaction, const RowChange& change, std::uint32_t number, Seconds now) {
+    assert(!change.after || change.after->position() == transaction.position());
     std::string key = commit_prefix(change.key.substr(0, container_prefix_size), transaction.position());
     bytes::append_ordered(key, number);
     key += change.key.substr(container_prefix_size);

@@ -19,7 +19,7 @@ public:
 
     /// The approximate size of a physical partition in bytes. It only decides when to measure the partition for a
     /// split.
-    static Counter tally(const ContainerDescription& container, partition::PartitionId id) {
+    static Counter size_estimate(const ContainerDescription& container, partition::PartitionId id) {
         Counter counter(container, 'p');
         bytes::append_ordered(counter.key_, id);
         return counter;

@@ -1,6 +1,8 @@
 #include "store/format/key_layout.h"
 
 #define XXH_INLINE_ALL
+#include <cassert>
+
 #include <xxhash.h>
 
 #include "core/partition/effective_key.h"
@@ -14,6 +16,7 @@ constexpr std::size_t max_whole_key_part = 256;
 }  // namespace
 
 KeyRange KeyRange::under(std::string_view prefix) {
+    assert(prefix.find_first_not_of('\xFF') != std::string_view::npos);
     std::string end(prefix.substr(0, prefix.find_last_not_of('\xFF') + 1));
     end.back() = static_cast<char>(static_cast<unsigned char>(end.back()) + 1);
     return {std::string(prefix), std::move(end)};
@@ -33,6 +36,13 @@ std::string container_prefix(ContainerNumber container) {
     return prefix;
 }
 
+std::string commit_prefix(std::string_view container_prefix, CommitPosition position) {
+    assert(container_prefix.size() == container_prefix_size);
+    std::string prefix(container_prefix);
+    bytes::append_ordered(prefix, position);
+    return prefix;
+}
+
 KeyLayout::KeyLayout(ContainerNumber container, partition::KeyDefinition definition)
     : prefix_(container_prefix(container)), definition_(std::move(definition)) {}
 
@@ -45,6 +55,7 @@ std::string KeyLayout::item_key(std::string_view effective_key, std::string_view
 }
 
 void KeyLayout::append_partition_prefix(const partition::KeyComponents& key, std::string& out) const {
+    assert(key.size() == definition_.levels());
     out += prefix_;
     partition::append_effective_key(definition_.version(), key, out);
 }
@@ -54,6 +65,7 @@ KeyRange KeyLayout::item_keys(const partition::Range& range) const {
 }
 
 std::string_view KeyLayout::partition_prefix_of(std::string_view item_key) const {
+    assert(item_key.starts_with(prefix_));
     const std::size_t size = partition::effective_key_size(definition_, item_key.substr(container_prefix_size));
     return item_key.substr(0, container_prefix_size + size);
 }

@@ -12,6 +12,7 @@
 
 #include "core/partition/key_definition.h"
 #include "core/partition/range.h"
+#include "orrery/item_store.h"
 
 namespace orrery::store {
 
@@ -63,5 +64,9 @@ private:
 };
 
 std::string container_prefix(ContainerNumber container);
+
+/// Where the entries of one commit begin, in KeySpace::Changes and KeySpace::History.
+std::string commit_prefix(std::string_view container_prefix, CommitPosition position);
+inline constexpr std::size_t commit_prefix_size = container_prefix_size + sizeof(CommitPosition);
 
 }  // namespace orrery::store

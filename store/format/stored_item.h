@@ -2,6 +2,8 @@
 
 // A row of KeySpace::Items: a fixed header, then the item in the binary format, without its system properties.
 
+#include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -15,6 +17,11 @@ namespace orrery::store {
 /// Whole seconds since 1970.
 using Seconds = std::uint32_t;
 inline constexpr Seconds never = std::numeric_limits<Seconds>::max();
+
+inline Seconds to_seconds(std::chrono::system_clock::time_point time) {
+    const auto seconds = std::chrono::floor<std::chrono::seconds>(time.time_since_epoch()).count();
+    return static_cast<Seconds>(std::clamp<std::int64_t>(seconds, 0, never - 1));
+}
 
 struct [[gnu::packed]] RowHeader {
     std::uint64_t rid_number;      ///< The item's own part of its `_rid`. Replacing the item keeps it.

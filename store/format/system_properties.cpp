@@ -38,17 +38,17 @@ char* write_version(const RowHeader& header, char* out) {
 }  // namespace
 
 Value system_property(SystemProperty property, const ContainerDescription& container, StoredItem item,
-                      SystemText& room) {
-    const auto text_up_to = [&](const char* end) { return Value::string({room.data(), end}); };
+                      SystemText& buffer) {
+    const auto text_up_to = [&](const char* end) { return Value::string({buffer.data(), end}); };
     switch (property) {
-        case SystemProperty::Rid: return text_up_to(write_rid(container, item.rid_number(), room.data()));
+        case SystemProperty::Rid: return text_up_to(write_rid(container, item.rid_number(), buffer.data()));
         case SystemProperty::Self: {
             SystemText rid;
             const char* rid_end = write_rid(container, item.rid_number(), rid.data());
-            return text_up_to(write_self(container, {rid.data(), rid_end}, room.data()));
+            return text_up_to(write_self(container, {rid.data(), rid_end}, buffer.data()));
         }
         case SystemProperty::ETag:
-            return text_up_to(write("\"", write_version(item.header(), write("\"", room.data()))));
+            return text_up_to(write("\"", write_version(item.header(), write("\"", buffer.data()))));
         case SystemProperty::Attachments: return Value::string(attachments_link);
         case SystemProperty::Timestamp: return Value::integer(item.timestamp());
     }
@@ -57,9 +57,9 @@ Value system_property(SystemProperty property, const ContainerDescription& conta
 
 json::Builder& begin_whole_item(const ContainerDescription& container, StoredItem item, json::Builder& out) {
     out.extend(item.body());
-    SystemText room;
+    SystemText buffer;
     for (std::size_t i = 0; i < system_property_names.size(); ++i) {
-        out.add(system_property_names[i], system_property(static_cast<SystemProperty>(i), container, item, room));
+        out.add(system_property_names[i], system_property(static_cast<SystemProperty>(i), container, item, buffer));
     }
     return out;
 }
@@ -84,8 +84,8 @@ std::string item_text(const ContainerDescription& container, StoredItem item) {
 }
 
 std::string etag_of(const RowHeader& header) {
-    SystemText room;
-    return {room.data(), write("\"", write_version(header, write("\"", room.data())))};
+    SystemText buffer;
+    return {buffer.data(), write("\"", write_version(header, write("\"", buffer.data())))};
 }
 
 }  // namespace orrery::store

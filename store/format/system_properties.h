@@ -17,9 +17,9 @@ namespace orrery::store {
 /// A buffer that is large enough for the text of any one system property.
 using SystemText = std::array<char, 64>;
 
-/// The value may borrow from `room`.
+/// The value may borrow from `buffer`.
 json::Value system_property(SystemProperty property, const ContainerDescription& container, StoredItem item,
-                            SystemText& room);
+                            SystemText& buffer);
 
 /// Adds the item and its system properties to `out`. The object is left open, so the caller may add members and must
 /// call `end`.

@@ -41,17 +41,16 @@ std::string_view checked_id(Value item) {
 
 }  // namespace
 
-
 IncomingItem ItemChecker::check(Value item) {
     const Value body = to_body(expect(item, json::Type::Object, "an item"));
-    return file_under(checked_id(body), body);
+    return with_key(checked_id(body), body);
 }
 
 IncomingItem ItemChecker::check_verbatim(Value item, std::uint64_t ordinal) {
-    return file_under(fmt::format("{:015}", ordinal), expect(item, json::Type::Object, "an item"));
+    return with_key(fmt::format("{:015}", ordinal), expect(item, json::Type::Object, "an item"));
 }
 
-IncomingItem ItemChecker::file_under(std::string_view id, Value body) {
+IncomingItem ItemChecker::with_key(std::string_view id, Value body) {
     text_.clear();
     json::write(body, text_);
     if (text_.size() > json::max_item_size) {

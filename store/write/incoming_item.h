@@ -32,7 +32,7 @@ public:
     IncomingItem check_verbatim(json::Value item, std::uint64_t ordinal);
 
 private:
-    IncomingItem file_under(std::string_view id, json::Value body);
+    IncomingItem with_key(std::string_view id, json::Value body);
     json::Value to_body(json::Value item);
 
     const KeyLayout& layout_;

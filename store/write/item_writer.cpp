@@ -1,5 +1,7 @@
 #include "store/write/item_writer.h"
 
+#include <cassert>
+
 #include "core/json/checks.h"
 #include "core/partition/request_charge.h"
 #include "store/format/system_properties.h"
@@ -36,6 +38,7 @@ StoredItem ItemWriter::require(std::string_view key, std::string_view id, std::s
 }
 
 ItemWriter::Written ItemWriter::write(WriteMode mode, const IncomingItem& item, std::string_view if_match) {
+    assert(item.body.is_object() && item.text_size <= text_size_mask);
     const ContainerDescription& container = context_.container;
     check_scope(item);
     check_item_time_to_live(container, item.body);
@@ -44,7 +47,7 @@ ItemWriter::Written ItemWriter::write(WriteMode mode, const IncomingItem& item, 
     if (live && mode == WriteMode::Create) throw id_conflict(container, item.body);
     if (!live && mode == WriteMode::Replace) fail_not_found(item.body.member("id").as_string());
     if (live && !if_match.empty()) check_etag(if_match, etag_of(live->header()));
-    check_room(item, existing);
+    check_partition_size(item, existing);
     const std::vector<std::string> expired_holders = check_unique_keys(item);
 
     // Nothing has been written so far, and no rule can be broken from here on.
@@ -86,8 +89,8 @@ double ItemWriter::erase(std::string_view key, std::string_view id, std::string_
 }
 
 bool ItemWriter::purge(std::string_view key) {
-    std::string room;
-    const std::optional<StoredItem> item = rows_.find(key, room);
+    std::string buffer;
+    const std::optional<StoredItem> item = rows_.find(key, buffer);
     if (!item || !item->is_expired(context_.now)) return false;
     rows_.apply({.key = key, .before = item});
     return true;
@@ -110,7 +113,7 @@ void ItemWriter::check_scope(const IncomingItem& item) const {
                 {.substatus = partition::key_mismatch_substatus});
 }
 
-void ItemWriter::check_room(const IncomingItem& item, const std::optional<StoredItem>& existing) {
+void ItemWriter::check_partition_size(const IncomingItem& item, const std::optional<StoredItem>& existing) {
     const std::int64_t limit = context_.container.properties.max_logical_partition_bytes;
     const std::int64_t growth = std::int64_t{item.text_size} - (existing ? existing->text_size() : 0);
     if (growth <= 0 || rows_.partition_size(item.key).bytes + growth <= limit) return;

@@ -53,11 +53,11 @@ public:
     void renew_expiry(std::string_view key);
 
     /// See RowWriter::finish.
-    Aftermath finish() { return rows_.finish(); }
+    PostCommitWork finish() { return rows_.finish(); }
 
 private:
     void check_scope(const IncomingItem& item) const;
-    void check_room(const IncomingItem& item, const std::optional<StoredItem>& existing);
+    void check_partition_size(const IncomingItem& item, const std::optional<StoredItem>& existing);
     /// Throws if a live item has the same unique-key values. Returns the keys of expired items that still claim them.
     std::vector<std::string> check_unique_keys(const IncomingItem& item) const;
     StoredItem make_row(const RowHeader& header, json::Value body);

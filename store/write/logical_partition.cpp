@@ -1,5 +1,6 @@
 #include "store/write/logical_partition.h"
 
+#include <cassert>
 #include <utility>
 #include <vector>
 
@@ -27,6 +28,7 @@ void LogicalPartition::open(std::string_view prefix, bool known_empty) {
 }
 
 void LogicalPartition::record(const RowChange& change) {
+    assert(!prefix_.empty() && change.key.starts_with(prefix_));
     changed_ = true;
     if (change.before) size_ = {size_.items - 1, size_.bytes - change.before->text_size()};
     if (change.after) size_ = {size_.items + 1, size_.bytes + change.after->text_size()};
@@ -65,6 +67,7 @@ void LogicalPartition::index_every_row() {
 }
 
 bool holds_at_least(const StoreSnapshot& snapshot, std::string_view partition_prefix, std::int64_t count) {
+    assert(count > max_small_partition_items);
     const auto stored = snapshot.get(KeySpace::Usage, partition_prefix);
     return stored && bytes::load<PartitionSize>(stored->data()).items >= count;
 }

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cmath>
 
+#include <boost/container/small_vector.hpp>
+
 #include "core/json/checks.h"
 #include "store/format/system_properties.h"
 
@@ -12,7 +14,7 @@ namespace {
 
 using json::Value;
 using Kind = PatchOperation::Kind;
-using Pointer = std::vector<std::string>;
+using Pointer = boost::container::small_vector<std::string, 4>;
 
 constexpr std::size_t max_operations = 10;
 
@@ -97,7 +99,7 @@ void rewrite(Value parent, std::span<const std::string> path, const Edit& edit, 
 
 Json edited(Value item, const Pointer& path, const Edit& edit) {
     json::Builder out;
-    rewrite(item, path, edit, out);
+    rewrite(item, {path.data(), path.size()}, edit, out);
     return out.json();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,8 +18,9 @@ public:
     /// Every key must lie in `range`.
     RowFinder(StoreTransaction& transaction, KeyRange range) : transaction_(transaction), range_(std::move(range)) {}
 
-    /// Returns the row at `key`, which it copies into `room`.
-    std::optional<StoredItem> find(std::string_view key, std::string& room) {
+    /// Returns the row at `key`, which it copies into `buffer`.
+    std::optional<StoredItem> find(std::string_view key, std::string& buffer) {
+        assert(range_.contains(key));
         if (gap_.contains(key)) return std::nullopt;
         if (!cursor_) cursor_ = transaction_.scan(KeySpace::Items, range_.begin, range_.end);
         cursor_->seek(key);
@@ -27,12 +29,12 @@ public:
         const bool found = has_next && entry.key == key;
         gap_.begin = key;
         if (found) {
-            room = entry.value;
+            buffer = entry.value;
             gap_.begin += '\0';
             has_next = cursor_->next(entry);
         }
         gap_.end = has_next ? entry.key : range_.end;
-        return found ? std::optional(StoredItem(room)) : std::nullopt;
+        return found ? std::optional(StoredItem(buffer)) : std::nullopt;
     }
 
     /// Whether it is known that no row's key starts with `prefix`.

@@ -1,6 +1,7 @@
 #include "store/write/row_writer.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "core/partition/resource_id.h"
 #include "core/support/random.h"
@@ -13,7 +14,7 @@ namespace orrery::store {
 namespace {
 
 /// Without global transactions, a physical partition's size estimate moves in steps of its limit divided by this.
-constexpr std::int64_t tally_steps = 256;
+constexpr std::int64_t estimate_steps = 256;
 
 /// Returns false if only the expiry changes, which the change feed does not report.
 bool is_new_version(const RowChange& change) {
@@ -25,7 +26,7 @@ bool is_new_version(const RowChange& change) {
 
 /// Returns a prefix of all keys of any change-log run that the transaction can meet. Without global transactions, a run
 /// never leaves its logical partition.
-std::string_view reach_of_runs(const WriteContext& context) {
+std::string_view change_run_scope(const WriteContext& context) {
     const bool is_confined = !context.has_global_transactions && !context.scope.empty();
     return is_confined ? context.scope : context.container.layout.prefix();
 }
@@ -37,7 +38,7 @@ RowWriter::RowWriter(const WriteContext& context)
       finder_(context.transaction,
               KeyRange::under(context.scope.empty() ? context.container.layout.prefix() : context.scope)),
       partition_(context.transaction),
-      changes_(context.transaction, reach_of_runs(context), context.now),
+      changes_(context.transaction, change_run_scope(context), context.now),
       overrides_(context.transaction, context.container) {}
 
 const PartitionSize& RowWriter::partition_size(std::string_view key) {
@@ -54,6 +55,9 @@ std::uint64_t RowWriter::new_rid_number() {
 }
 
 void RowWriter::apply(const RowChange& change) {
+    assert(change.before || change.after);
+    assert(change.key.starts_with(context_.container.layout.prefix()) && change.key.starts_with(context_.scope));
+    assert(!change.before || !change.after || change.before->rid_number() == change.after->rid_number());
     partition_size(change.key);
     if (change.after) {
         context_.transaction.put(KeySpace::Items, change.key, change.after->row());
@@ -62,8 +66,8 @@ void RowWriter::apply(const RowChange& change) {
     }
     changes_.record(change, change.after && finder_.note_stored(change.key));
     partition_.record(change);
-    move_claims(change);
-    move_expiry(change);
+    update_claims(change);
+    update_expiry(change);
     add_growth(change);
     if (context_.has_global_transactions) overrides_.note(change.key);
     if (context_.container.keeps_history() && is_new_version(change)) {
@@ -71,25 +75,26 @@ void RowWriter::apply(const RowChange& change) {
     }
 }
 
-Aftermath RowWriter::finish() {
+PostCommitWork RowWriter::finish() {
     StoreTransaction& transaction = context_.transaction;
     changes_.flush();
     partition_.close();
     if (last_rid_) Counter::last_rid(context_.container).set(transaction, *last_rid_);
 
     std::vector<partition::PartitionId> overgrown;
-    for (const auto& [id, exact_growth] : std::exchange(growth_, {})) {
-        const std::int64_t growth = sampled(exact_growth);
+    for (const auto& [id, exact_growth] : growth_) {
+        const std::int64_t growth = rounded_to_step(exact_growth);
         if (growth == 0) continue;
-        const Counter tally = Counter::tally(context_.container, id);
-        const std::int64_t bytes = std::max<std::int64_t>(tally.get(transaction) + growth, 0);
-        tally.set(transaction, bytes);
+        const Counter estimate = Counter::size_estimate(context_.container, id);
+        const std::int64_t bytes = std::max<std::int64_t>(estimate.get(transaction) + growth, 0);
+        estimate.set(transaction, bytes);
         if (bytes > context_.container.properties.max_physical_partition_bytes) overgrown.push_back(id);
     }
+    growth_.clear();
     return {std::move(overgrown), overrides_.finish()};
 }
 
-void RowWriter::move_claims(const RowChange& change) {
+void RowWriter::update_claims(const RowChange& change) {
     const ContainerDescription& container = context_.container;
     for (std::size_t i = 0; i < container.unique_keys.size(); ++i) {
         const std::string before = change.before ? claim_key(container, i, change.key, change.before->body()) : "";
@@ -103,7 +108,7 @@ void RowWriter::move_claims(const RowChange& change) {
     }
 }
 
-void RowWriter::move_expiry(const RowChange& change) {
+void RowWriter::update_expiry(const RowChange& change) {
     const Seconds before = change.before ? change.before->expiry() : never;
     const Seconds after = change.after ? change.after->expiry() : never;
     if (before == after) return;
@@ -120,8 +125,8 @@ void RowWriter::add_growth(const RowChange& change) {
 
 /// Applies stochastic rounding to a multiple of the step. The estimate stays right on average, and is written so seldom
 /// that the writers of a sharded backend hardly ever conflict on it.
-std::int64_t RowWriter::sampled(std::int64_t growth) const {
-    const std::int64_t step = context_.container.properties.max_physical_partition_bytes / tally_steps;
+std::int64_t RowWriter::rounded_to_step(std::int64_t growth) const {
+    const std::int64_t step = context_.container.properties.max_physical_partition_bytes / estimate_steps;
     if (context_.has_global_transactions || step <= 1) return growth;
     const auto dither = static_cast<std::int64_t>(support::random_bits() % static_cast<std::uint64_t>(step));
     return (growth < 0 ? growth - dither : growth + dither) / step * step;

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <boost/container/flat_map.hpp>
+#include <boost/container/small_vector.hpp>
 
 #include "store/feed/change_log.h"
 #include "store/format/container_description.h"
@@ -26,7 +28,7 @@ struct WriteContext {
 };
 
 /// What is left to do once a transaction has committed.
-struct Aftermath {
+struct PostCommitWork {
     std::vector<partition::PartitionId> overgrown_partitions;  ///< Their size estimates exceed the limit.
     std::vector<std::string> overridden_tiles;                 ///< The keys of the tiles that have new overrides.
 };
@@ -36,8 +38,8 @@ class RowWriter {
 public:
     explicit RowWriter(const WriteContext& context);
 
-    /// Returns the row at `key`, even if it has expired. The row is copied into `room`.
-    std::optional<StoredItem> find(std::string_view key, std::string& room) { return finder_.find(key, room); }
+    /// Returns the row at `key`, even if it has expired. The row is copied into `buffer`.
+    std::optional<StoredItem> find(std::string_view key, std::string& buffer) { return finder_.find(key, buffer); }
     /// The size of the logical partition that holds `key`.
     const PartitionSize& partition_size(std::string_view key);
     std::uint64_t new_rid_number();
@@ -46,13 +48,13 @@ public:
     void apply(const RowChange& change);
 
     /// Writes the derived entries that are still buffered. It must be called before the commit.
-    Aftermath finish();
+    PostCommitWork finish();
 
 private:
-    void move_claims(const RowChange& change);
-    void move_expiry(const RowChange& change);
+    void update_claims(const RowChange& change);
+    void update_expiry(const RowChange& change);
     void add_growth(const RowChange& change);
-    std::int64_t sampled(std::int64_t growth) const;
+    std::int64_t rounded_to_step(std::int64_t growth) const;
 
     WriteContext context_;
     RowFinder finder_;
@@ -61,7 +63,8 @@ private:
     tiles::OverrideLog overrides_;
     std::uint32_t history_entries_ = 0;
     std::optional<std::int64_t> last_rid_;
-    std::map<partition::PartitionId, std::int64_t> growth_;
+    /// The bytes added to each physical partition. Nearly every transaction touches just one.
+    boost::container::small_flat_map<partition::PartitionId, std::int64_t, 1> growth_;
 };
 
 }  // namespace orrery::store

@@ -2,27 +2,10 @@
 
 #include <algorithm>
 
-#include "core/json/checks.h"
+#include "store/catalog/policies.h"
 #include "store/format/scan.h"
 
 namespace orrery::store {
-namespace {
-
-constexpr std::int32_t for_ever = -1;
-constexpr std::int32_t max_time_to_live = std::numeric_limits<std::int32_t>::max();
-
-std::optional<std::int32_t> to_time_to_live(json::Value value) {
-    const std::int64_t seconds = value.to_integer().value_or(0);
-    if (seconds != for_ever && (seconds < 1 || seconds > max_time_to_live)) return std::nullopt;
-    return static_cast<std::int32_t>(seconds);
-}
-
-}  // namespace
-
-std::int32_t checked_time_to_live(json::Value ttl, std::string_view what) {
-    if (const auto seconds = to_time_to_live(ttl)) return *seconds;
-    refuse("{} must be -1, or from 1 to {} seconds, not {}", what, max_time_to_live, json::to_brief_text(ttl));
-}
 
 void check_item_time_to_live(const ContainerDescription& container, json::Value item) {
     if (container.properties.default_ttl && item.member("ttl").is_defined()) {

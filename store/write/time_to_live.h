@@ -14,9 +14,6 @@
 
 namespace orrery::store {
 
-/// Throws Error{BadRequest} unless `ttl` is -1 or a positive 32-bit number. `what` names it in the message.
-std::int32_t checked_time_to_live(json::Value ttl, std::string_view what);
-
 /// Throws Error{BadRequest} for a bad `ttl`. In a container without time to live, `ttl` is an ordinary property.
 void check_item_time_to_live(const ContainerDescription& container, json::Value item);
 

@@ -276,7 +276,7 @@ TEST_CASE("among a thousand physical partitions, a large tenant spans a handful"
     const std::vector<PhysicalPartition> partitions = c.partitions();
     CHECK(partitions.size() > (is_bulk ? 800 : 80));
     CHECK(partitions.size() < (is_bulk ? 1600 : 160));
-    // Without global transactions the tally is sampled, so a split may come a little late.
+    // Without global transactions the size estimate is rounded at random, so a split may come a little late.
     const auto fits = [&](const PhysicalPartition& partition) {
         return c.usage(partition.range).bytes <= (is_bulk ? limit : limit * 11 / 10);
     };

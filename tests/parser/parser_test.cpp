@@ -250,7 +250,7 @@ TEST_CASE("a script splits at semicolons outside strings and comments") {
     };
     for (const auto& [script, expected] : cases) {
         Texts pieces;
-        for (const ScriptPiece& piece : split_script(script)) {
+        for (const ScriptStatement& piece : split_script(script)) {
             CHECK(script.substr(piece.offset, piece.text.size()) == piece.text);
             pieces.push_back(std::string(piece.text) + (piece.terminated ? ";" : ""));
         }

@@ -7,10 +7,10 @@
 
 #include "core/partition/resource_id.h"
 #include "core/support/sorter.h"
-#include "store/catalog/catalog.h"
-#include "store/container_store.h"
+#include "store/account/account_store.h"
+#include "store/account/container_store.h"
+#include "store/account/verify.h"
 #include "store/format/scan.h"
-#include "store/verify.h"
 #include "store/write/item_writer.h"
 #include "support/backends.h"
 
@@ -35,7 +35,7 @@ struct OneContainer {
 
     ItemStore& backend;
     const Clock clock = [] { return std::chrono::system_clock::time_point(std::chrono::hours(1)); };
-    const Catalog catalog{backend, clock};
+    const AccountStore catalog{backend, clock};
     const Resource database = catalog.create_database("d", {});
     const Resource container = catalog.create_container(
         database, {.id = "c", .partition_key = {"/k"}, .unique_keys = {{"/u"}}, .default_ttl = 60}, {});

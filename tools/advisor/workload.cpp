@@ -96,7 +96,7 @@ std::vector<Query> read_script(std::string_view script, const std::string& file)
     std::vector<Query> queries;
     Place place{file};
     std::size_t offset = 0;
-    for (const parser::ScriptPiece& piece : parser::split_script(script, max_queries + 1)) {
+    for (const parser::ScriptStatement& piece : parser::split_script(script, max_queries + 1)) {
         place = advanced(place, script.substr(offset), piece.offset - offset);
         offset = piece.offset;
         Query& query = add_query(queries, {.start = place, .calls = {{std::string(piece.text)}}});

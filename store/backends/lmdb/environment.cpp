@@ -26,7 +26,7 @@ constexpr std::string_view trigger_entry = "!";
 
 constexpr std::size_t usual_map_size = std::size_t{256} << 30;
 constexpr std::size_t least_map_size = std::size_t{16} << 20;
-constexpr off_t most_room_ahead = 2 << 20;
+constexpr off_t max_preallocation = 2 << 20;
 constexpr unsigned max_readers = 4000;
 constexpr off_t lock_file_size = 256 << 10;  // 64 bytes for each reader, and a header.
 
@@ -68,8 +68,8 @@ Environment::Environment(fs::path folder, const LmdbOptions& options)
     // A process may have been given less address space than that. Valgrind says so with EINVAL.
     while ((code == ENOMEM || code == EINVAL) && map_size > least_map_size) code = open(folder_, flags, map_size /= 4);
     check(code, Action::Open, folder_);
-    exclude_other_kind_of_user();
-    forget_dead_readers();
+    exclude_mixed_permissions();
+    clear_stale_readers();
 
     // Opening uses only a read transaction, so it never waits for another process's import.
     Owned<MDB_txn> transaction = begin_read();
@@ -109,7 +109,7 @@ void Environment::reserve_lock_file() const {
 /// A process without write permission cannot register in LMDB's reader table, so a writer could reuse the pages that it
 /// is reading. The two kinds of process therefore exclude each other: each kind locks its own byte of the data file,
 /// and fails if the other byte is locked.
-void Environment::exclude_other_kind_of_user() const {
+void Environment::exclude_mixed_permissions() const {
     const bool can_write = write_refusal_ == 0;
     struct flock own = {.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = can_write ? 0 : 1, .l_len = 1};
     struct flock other = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = can_write ? 1 : 0, .l_len = 1};
@@ -148,7 +148,7 @@ Owned<MDB_txn> Environment::begin_read() const {
     MDB_txn* transaction = nullptr;
     int code = mdb_txn_begin(handle_.get(), nullptr, MDB_RDONLY, &transaction);
     if (code == MDB_READERS_FULL) {
-        forget_dead_readers();
+        clear_stale_readers();
         code = mdb_txn_begin(handle_.get(), nullptr, MDB_RDONLY, &transaction);
     }
     check(code, Action::Read, folder_);
@@ -198,15 +198,15 @@ CommitPosition Environment::position(MDB_txn* transaction) const {
 
 void Environment::commit(Owned<MDB_txn> transaction, CommitPosition position) const {
     put_number(transaction.get(), position_record, position);
-    make_room_ahead();
+    preallocate();
     check(mdb_txn_commit(transaction.release()), Action::Write, folder_);
 }
 
 // A sync of pages that extend the file must also wait for the file system's journal. So the file is extended ahead of
 // need, and with real zeros: a block that is only reserved still needs the journal when it is first written.
-void Environment::make_room_ahead() const noexcept {
+void Environment::preallocate() const noexcept {
     const off_t used = used_size();
-    const off_t room = std::min(used / 16, most_room_ahead);
+    const off_t room = std::min(used / 16, max_preallocation);
     const off_t size = ::lseek(descriptor(), 0, SEEK_END);
     if (size < 0 || size >= used + room / 4) return;
     static constexpr char zeros[4096] = {};
@@ -235,13 +235,13 @@ void Environment::spill(MDB_txn* transaction) const {
 }
 
 void Environment::trim() const noexcept {
-    MDB_txn* writers_turn = nullptr;
-    if (mdb_txn_begin(handle_.get(), nullptr, 0, &writers_turn) != 0) return;
+    MDB_txn* write_lock = nullptr;
+    if (mdb_txn_begin(handle_.get(), nullptr, 0, &write_lock) != 0) return;
     std::ignore = ::ftruncate(descriptor(), used_size());
-    mdb_txn_abort(writers_turn);
+    mdb_txn_abort(write_lock);
 }
 
-void Environment::forget_dead_readers() const {
+void Environment::clear_stale_readers() const {
     check(mdb_reader_check(handle_.get(), nullptr), Action::Read, folder_);
 }
 

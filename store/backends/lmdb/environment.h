@@ -59,7 +59,7 @@ public:
     /// Truncates the pages that a failed transaction wrote past the end of the data, if it can.
     void trim() const noexcept;
     /// Clears the reader slots of dead processes, so that the pages they pinned can be reused.
-    void forget_dead_readers() const;
+    void clear_stale_readers() const;
 
     void back_up(const std::filesystem::path& target) const;
 
@@ -71,9 +71,9 @@ private:
     /// The size of the file up to the last page of the last commit.
     off_t used_size() const noexcept;
     /// Extends the file ahead of need, as far as the disk allows. The caller must hold the write lock.
-    void make_room_ahead() const noexcept;
+    void preallocate() const noexcept;
     void reserve_lock_file() const;
-    void exclude_other_kind_of_user() const;
+    void exclude_mixed_permissions() const;
     void check_format(MDB_txn* transaction) const;
     void open_databases(MDB_txn* transaction, unsigned flags, Action action);
     std::optional<std::uint64_t> get_number(MDB_txn* transaction, std::string_view name) const;

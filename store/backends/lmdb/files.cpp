@@ -132,8 +132,8 @@ bool install_data_file(const fs::path& folder, Action action, const std::functio
     check(error.value(), action, folder);
     create_durably(absolute, action, folder);
 
-    const File turn(folder, O_RDONLY | O_DIRECTORY, action, folder);
-    while (::flock(turn.descriptor(), LOCK_EX) != 0)
+    const File folder_lock(folder, O_RDONLY | O_DIRECTORY, action, folder);
+    while (::flock(folder_lock.descriptor(), LOCK_EX) != 0)
         if (errno != EINTR) fail(errno, action, folder);
     if (fs::exists(folder / data_file_name, error)) return false;
 

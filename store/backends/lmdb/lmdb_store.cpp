@@ -27,7 +27,7 @@ public:
 
     void transact(std::string_view /*scope*/, const std::function<void(StoreTransaction&)>& body) override {
         Transaction transaction(environment_);
-        if (transaction.position() % commits_between_reader_checks == 0) environment_.forget_dead_readers();
+        if (transaction.position() % commits_between_reader_checks == 0) environment_.clear_stale_readers();
         body(transaction);
         transaction.commit();
     }

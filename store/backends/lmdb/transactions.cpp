@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <utility>
 
 #include "store/backends/key_size.h"
@@ -181,6 +182,7 @@ void Transaction::note_write(std::size_t changed_bytes) {
 }
 
 void Transaction::commit() {
+    assert(transaction_);
     if (!has_written_) return;
     writers_ = {};
     has_uncommitted_pages_in_file_ = true;

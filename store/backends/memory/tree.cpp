@@ -1,7 +1,9 @@
 #include "store/backends/memory/tree.h"
 
 #include <algorithm>
+#include <cassert>
 #include <iterator>
+#include <vector>
 
 namespace orrery::store::memory {
 namespace {
@@ -45,7 +47,7 @@ struct Tree::Node {
         return index < entries.size() && entries[index].key() == key;
     }
 
-    Edition edition = 0;
+    Generation generation = 0;
     std::vector<Entry> entries{};
     std::vector<std::shared_ptr<Node>> children{};
 };
@@ -67,16 +69,18 @@ std::vector<Element> take_from(std::vector<Element>& elements, std::size_t index
     return tail;
 }
 
-Node& writable(std::shared_ptr<Node>& node, Tree::Edition edition) {
-    if (node->edition != edition) node = std::make_shared<Node>(Node{edition, node->entries, node->children});
+Node& writable(std::shared_ptr<Node>& node, Tree::Generation generation) {
+    assert(node->generation <= generation);
+    if (node->generation != generation) node = std::make_shared<Node>(Node{generation, node->entries, node->children});
     return *node;
 }
 
 /// Moves the upper half of an overfull child to a new sibling.
 void split_child(Node& parent, std::size_t index) {
     Node& lower = *parent.children[index];
+    assert(lower.generation == parent.generation && lower.entries.size() == max_entries + 1);
     constexpr std::size_t half = max_entries / 2;
-    auto upper = std::make_shared<Node>(Node{lower.edition, take_from(lower.entries, half)});
+    auto upper = std::make_shared<Node>(Node{lower.generation, take_from(lower.entries, half)});
     parent.entries.insert(at(parent.entries, index), Entry(upper->entries.front().key(), {}));
     if (!lower.is_leaf()) {
         upper->entries.erase(upper->entries.begin());
@@ -88,7 +92,7 @@ void split_child(Node& parent, std::size_t index) {
 void insert(Node& node, Entry entry) {
     const std::size_t index = node.find(entry.key());
     if (!node.is_leaf()) {
-        insert(writable(node.children[index], node.edition), std::move(entry));
+        insert(writable(node.children[index], node.generation), std::move(entry));
         if (node.children[index]->entries.size() > max_entries) split_child(node, index);
     } else if (node.holds(index, entry.key())) {
         node.entries[index] = std::move(entry);
@@ -101,10 +105,11 @@ void insert(Node& node, Entry entry) {
 bool remove(Node& node, std::string_view key) {
     const std::size_t index = node.find(key);
     if (node.is_leaf()) {
+        assert(node.holds(index, key));
         node.entries.erase(at(node.entries, index));
         return node.entries.empty();
     }
-    if (!remove(writable(node.children[index], node.edition), key)) return false;
+    if (!remove(writable(node.children[index], node.generation), key)) return false;
     node.children.erase(at(node.children, index));
     if (!node.entries.empty()) node.entries.erase(at(node.entries, index == 0 ? 0 : index - 1));
     return node.children.empty();
@@ -120,19 +125,19 @@ std::optional<std::string_view> Tree::get(std::string_view key) const {
     return node->holds(index, key) ? std::optional(node->entries[index].value()) : std::nullopt;
 }
 
-void Tree::put(std::string_view key, std::string_view value, Edition edition) {
+void Tree::put(std::string_view key, std::string_view value, Generation generation) {
     Entry entry(key, value);
-    if (!root_) root_ = std::make_shared<Node>(Node{edition});
-    insert(writable(root_, edition), std::move(entry));
+    if (!root_) root_ = std::make_shared<Node>(Node{generation});
+    insert(writable(root_, generation), std::move(entry));
     if (root_->entries.size() > max_entries) {
-        root_ = std::make_shared<Node>(Node{edition, {}, {root_}});
+        root_ = std::make_shared<Node>(Node{generation, {}, {root_}});
         split_child(*root_, 0);
     }
 }
 
-void Tree::erase(std::string_view key, Edition edition) {
+void Tree::erase(std::string_view key, Generation generation) {
     if (!get(key)) return;
-    if (remove(writable(root_, edition), key)) root_.reset();
+    if (remove(writable(root_, generation), key)) root_.reset();
     while (root_ && root_->children.size() == 1) root_ = std::shared_ptr(root_->children.front());
 }
 

@@ -6,7 +6,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include <boost/container/small_vector.hpp>
 
 #include "orrery/item_store.h"
 
@@ -14,16 +15,16 @@ namespace orrery::store::memory {
 
 /// An ordered map whose copies share their nodes: a copy-on-write B+ tree.
 ///
-/// Each node records the edition that created it. A write changes nodes of its own edition in place, and copies any
-/// other. So writes must use a new edition after the tree has been copied.
+/// Each node records the generation that created it. A write changes nodes of its own generation in place, and copies
+/// any other. So writes must use a new generation after the tree has been copied.
 class Tree {
 public:
-    using Edition = std::uint64_t;
+    using Generation = std::uint64_t;
     struct Node;
 
     std::optional<std::string_view> get(std::string_view key) const;
-    void put(std::string_view key, std::string_view value, Edition edition);
-    void erase(std::string_view key, Edition edition);
+    void put(std::string_view key, std::string_view value, Generation generation);
+    void erase(std::string_view key, Generation generation);
 
     class Cursor final : public StoreCursor {
     public:
@@ -43,7 +44,7 @@ public:
         const Tree& tree_;
         std::optional<std::string> target_;  ///< The key of a pending seek, which `next` carries out.
         std::string end_;
-        std::vector<Step> path_;  ///< The path from the root to the next entry.
+        boost::container::small_vector<Step, 8> path_;  ///< The path from the root to the next entry.
     };
 
 private:

@@ -1,7 +1,7 @@
 #include "store/backends/mongodb/mongodb_store.h"
 
 #include "orrery/error.h"
-#include "store/backends/mongodb/failure.h"
+#include "store/backends/mongodb/client/failure.h"
 #include "store/backends/mongodb/scope_locks.h"
 #include "store/backends/mongodb/set_up.h"
 #include "store/backends/mongodb/snapshot.h"

@@ -3,8 +3,8 @@
 #include <mutex>
 
 #include "core/partition/effective_key.h"
-#include "store/catalog/catalog.h"
-#include "store/feed/change_log.h"
+#include "store/format/catalog_entry.h"
+#include "store/format/stored_item.h"
 
 namespace orrery::store::mongodb {
 namespace {
@@ -104,10 +104,10 @@ const partition::KeyDefinition* Placement::definition(const StoreSnapshot& catal
         const std::shared_lock lock(mutex_);
         if (const auto known = definitions_.find(number); known != definitions_.end()) return &known->second;
     }
-    const std::optional<ContainerDescription> container = read_container(catalog, number);
+    const std::optional<Resource> container = find_container(catalog, number);
     if (!container) return nullptr;
     const std::scoped_lock lock(mutex_);
-    return &definitions_.emplace(number, container->key()).first->second;
+    return &definitions_.emplace(number, key_definition_of(container->body)).first->second;
 }
 
 }  // namespace orrery::store::mongodb

@@ -8,7 +8,7 @@
 //   f    for an item, its searchable values: see searchable.h
 //
 // All entries of a logical partition, in every key space, have the same `p`, and MongoDB never divides one value of a
-// shard key. The hash comes before the container, so that a new container is spread over the shards from its first
+// shard key. The hash comes before the container, so that a new container is presplit over the shards from its first
 // item.
 
 #include <map>
@@ -18,7 +18,7 @@
 #include <string_view>
 
 #include "orrery/item_store.h"
-#include "store/backends/mongodb/document.h"
+#include "store/backends/mongodb/client/document.h"
 #include "store/format/key_layout.h"
 
 namespace orrery::store::mongodb {

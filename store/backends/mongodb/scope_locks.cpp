@@ -5,9 +5,9 @@
 
 #include "core/partition/effective_key.h"
 #include "core/support/random.h"
-#include "store/backends/mongodb/failure.h"
+#include "store/backends/mongodb/client/failure.h"
+#include "store/backends/mongodb/client/results.h"
 #include "store/backends/mongodb/placement.h"
-#include "store/backends/mongodb/results.h"
 
 namespace orrery::store::mongodb {
 namespace {
@@ -61,7 +61,7 @@ Document by_primary(Document command) {
     return std::move(command.add("writeConcern", Document::of("w", 1)));
 }
 
-[[noreturn]] void fail_to_get_a_turn() {
+[[noreturn]] void fail_to_lock() {
     throw Error(Status::ServiceUnavailable, "other writers have held a logical partition for two minutes");
 }
 
@@ -120,7 +120,7 @@ ScopeLocks::ScopeLocks(Cluster& cluster, std::span<const std::string> scopes)
       lease_(first_lease) {}
 
 CommitPosition ScopeLocks::acquire(Session& session) {
-    Patience patience(longest_wait);
+    Backoff backoff(longest_wait);
     for (std::span<const std::string> wanted = scopes_;;) {
         // The owner and the end of the lease tell this attempt's locks from all others.
         if (wanted.size() == scopes_.size()) until_ = std::max(until_ + 1, milliseconds_now() + lease_.count());
@@ -131,7 +131,7 @@ CommitPosition ScopeLocks::acquire(Session& session) {
         const std::size_t in_force =
             std::erase_if(locks, [&](const Lock& lock) { return lock.owner != owner_ && !lock.has_expired(); });
         break_locks(cluster_, collection_, locks);
-        if ((in_force > 0 || locks.empty()) && !patience.wait()) fail_to_get_a_turn();
+        if ((in_force > 0 || locks.empty()) && !backoff.wait()) fail_to_lock();
     }
 }
 
@@ -185,8 +185,8 @@ CommitPosition settle(Cluster& cluster, std::string_view prefix) {
     const ClusterTime time = with_retries([&] { return Session(cluster).time(); });
 
     std::vector<Lock> pending = find(Document::of("level", "snapshot", "atClusterTime", time));
-    for (Patience patience(longest_wait); !pending.empty();) {
-        if (!patience.wait()) fail_to_get_a_turn();
+    for (Backoff backoff(longest_wait); !pending.empty();) {
+        if (!backoff.wait()) fail_to_lock();
         const std::vector<Lock> held = find(Document::of("level", "majority", "afterClusterTime", time));
         std::erase_if(pending, [&](const Lock& lock) { return !std::ranges::binary_search(held, lock); });
         std::vector<Lock> expired;

@@ -18,7 +18,7 @@
 #include <vector>
 
 #include "orrery/item_store.h"
-#include "store/backends/mongodb/session.h"
+#include "store/backends/mongodb/client/session.h"
 
 namespace orrery::store::mongodb {
 

@@ -10,7 +10,7 @@
 #include <string_view>
 
 #include "orrery/item_filter.h"
-#include "store/backends/mongodb/document.h"
+#include "store/backends/mongodb/client/document.h"
 
 namespace orrery::store::mongodb {
 

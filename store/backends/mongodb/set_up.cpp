@@ -2,9 +2,9 @@
 
 #include "core/json/checks.h"
 #include "core/partition/effective_key.h"
-#include "store/backends/mongodb/failure.h"
+#include "store/backends/mongodb/client/failure.h"
+#include "store/backends/mongodb/client/session.h"
 #include "store/backends/mongodb/placement.h"
-#include "store/backends/mongodb/session.h"
 
 namespace orrery::store::mongodb {
 namespace {
@@ -15,7 +15,7 @@ constexpr std::int64_t min_wire_version = 21;
 
 /// Checks that the servers support transactions, and returns whether they are sharded. It does not retry, so that a
 /// wrong address is reported at once.
-bool greet(Cluster& cluster) {
+bool check_servers(Cluster& cluster) {
     Document hello;
     try {
         hello = Session(cluster).run("admin", Document::of("hello", 1));
@@ -40,7 +40,7 @@ std::int64_t read_version(Cluster& cluster) {
 }
 
 /// Gives each shard an equal part of the hash space. The balancer would move nothing before hundreds of megabytes.
-void spread(Session& session, const std::string& collection) try {
+void presplit(Session& session, const std::string& collection) try {
     const Document reply = session.run("admin", Document::of("listShards", 1));
     const std::vector<Field> shards = reply["shards"].elements();
     // Going down from the highest part, each is split off the chunk that has not moved yet.
@@ -60,7 +60,7 @@ void create_store(Cluster& cluster, bool is_sharded) {
     if (is_sharded) {
         const std::string collection = cluster.database() + '.' + entries_collection;
         session.run("admin", Document::of("shardCollection", collection, "key", shard_key));
-        spread(session, collection);
+        presplit(session, collection);
     } else {
         session.write(by_majority(Document::of("createIndexes", entries_collection, "indexes",
                                                List::of(Document::of("key", shard_key, "name", "p_1")))));
@@ -73,7 +73,7 @@ void create_store(Cluster& cluster, bool is_sharded) {
 }  // namespace
 
 void open_database(Cluster& cluster, bool create) {
-    const bool is_sharded = greet(cluster);
+    const bool is_sharded = check_servers(cluster);
     with_retries([&] {
         const std::int64_t version = read_version(cluster);
         if (version > format_version) {

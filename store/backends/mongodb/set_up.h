@@ -1,6 +1,6 @@
 #pragma once
 
-#include "store/backends/mongodb/cluster.h"
+#include "store/backends/mongodb/client/cluster.h"
 
 namespace orrery::store::mongodb {
 

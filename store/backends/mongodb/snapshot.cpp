@@ -1,9 +1,9 @@
 #include "store/backends/mongodb/snapshot.h"
 
-#include "store/backends/mongodb/failure.h"
-#include "store/backends/mongodb/results.h"
+#include "store/backends/mongodb/client/failure.h"
+#include "store/backends/mongodb/client/results.h"
 #include "store/backends/mongodb/searchable.h"
-#include "store/catalog/catalog.h"
+#include "store/format/catalog_entry.h"
 
 namespace orrery::store::mongodb {
 

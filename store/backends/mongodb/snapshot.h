@@ -6,7 +6,7 @@
 #include <string>
 
 #include "orrery/item_store.h"
-#include "store/backends/mongodb/session.h"
+#include "store/backends/mongodb/client/session.h"
 #include "store/backends/mongodb/store_state.h"
 
 namespace orrery::store::mongodb {

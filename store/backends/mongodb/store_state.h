@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "store/backends/mongodb/cluster.h"
+#include "store/backends/mongodb/client/cluster.h"
 #include "store/backends/mongodb/placement.h"
 #include "store/backends/mongodb/version_leases.h"
 

@@ -3,15 +3,16 @@
 #include "store/backends/mongodb/transaction.h"
 
 #include <algorithm>
+#include <cassert>
 #include <exception>
 
 #include "store/backends/key_size.h"
-#include "store/backends/mongodb/failure.h"
+#include "store/backends/mongodb/client/failure.h"
 #include "store/backends/mongodb/scope_locks.h"
 #include "store/backends/mongodb/searchable.h"
 #include "store/backends/mongodb/snapshot.h"
 #include "store/backends/mongodb/transaction_reads.h"
-#include "store/catalog/catalog.h"
+#include "store/format/catalog_entry.h"
 
 namespace orrery::store::mongodb {
 namespace {
@@ -214,6 +215,7 @@ private:
 
 void run_transaction(StoreState& state, std::span<const std::string> scopes,
                      const std::function<void(StoreTransaction&)>& body) {
+    assert(!scopes.empty() && std::ranges::is_sorted(scopes));
     ScopeLocks locks(state.cluster, scopes);
     bool changes_a_version = false;
     with_retries([&] {
@@ -232,7 +234,7 @@ void run_transaction(StoreState& state, std::span<const std::string> scopes,
             throw;
         }
     });
-    if (changes_a_version) VersionLeases::outwait();
+    if (changes_a_version) VersionLeases::wait_for_expiry();
 }
 
 }  // namespace orrery::store::mongodb

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "store/backends/mongodb/results.h"
+#include "store/backends/mongodb/client/results.h"
 #include "store/backends/mongodb/snapshot.h"
 
 namespace orrery::store::mongodb {

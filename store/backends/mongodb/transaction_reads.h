@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "store/backends/mongodb/client/session.h"
 #include "store/backends/mongodb/placement.h"
-#include "store/backends/mongodb/session.h"
 
 namespace orrery::store::mongodb {
 

@@ -28,7 +28,7 @@ VersionLeases::Value VersionLeases::get(std::string_view key, const std::functio
     return value;
 }
 
-void VersionLeases::outwait() {
+void VersionLeases::wait_for_expiry() {
     std::this_thread::sleep_for(lease_length + margin);
 }
 

@@ -23,7 +23,7 @@ public:
     Value get(std::string_view key, const std::function<Value()>& read);
 
     /// Returns once no process uses a version that it had read before the call.
-    static void outwait();
+    static void wait_for_expiry();
 
 private:
     struct Lease {

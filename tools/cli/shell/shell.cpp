@@ -79,7 +79,7 @@ void Shell::feed(std::string_view line) {
 
 void Shell::run_finished_queries() {
     const std::string script = std::exchange(unfinished_, {});
-    for (const parser::ScriptPiece& piece : parser::split_script(script)) {
+    for (const parser::ScriptStatement& piece : parser::split_script(script)) {
         if (piece.terminated) {
             attempt([&] { run_query(piece.text); });
         } else {

@@ -1,9 +1,9 @@
-#include "store/backends/mongodb/cluster.h"
+#include "store/backends/mongodb/client/cluster.h"
 
 #include <algorithm>
 
 #include "core/json/checks.h"
-#include "store/backends/mongodb/failure.h"
+#include "store/backends/mongodb/client/failure.h"
 
 namespace orrery::store::mongodb {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "store/backends/mongodb/document.h"
-#include "store/backends/mongodb/driver.h"
+#include "store/backends/mongodb/client/document.h"
+#include "store/backends/mongodb/client/driver.h"
 
 namespace orrery::store::mongodb {
 

@@ -1,4 +1,4 @@
-#include "store/backends/mongodb/document.h"
+#include "store/backends/mongodb/client/document.h"
 
 namespace orrery::store::mongodb {
 namespace {

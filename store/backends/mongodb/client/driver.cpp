@@ -1,4 +1,4 @@
-#include "store/backends/mongodb/driver.h"
+#include "store/backends/mongodb/client/driver.h"
 
 #include <dlfcn.h>
 

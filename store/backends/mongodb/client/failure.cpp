@@ -1,11 +1,11 @@
-#include "store/backends/mongodb/failure.h"
+#include "store/backends/mongodb/client/failure.h"
 
 #include <algorithm>
 #include <thread>
 
 #include "core/json/checks.h"
 #include "core/support/random.h"
-#include "store/backends/mongodb/driver.h"
+#include "store/backends/mongodb/client/driver.h"
 
 namespace orrery::store::mongodb {
 namespace {
@@ -55,13 +55,13 @@ Error error_for(std::int64_t code, std::string_view message, Kind kind) {
                     {.hint = "read in pages, or raise minSnapshotHistoryWindowInSeconds on the cluster's servers"}};
         case 14031:  // OutOfDiskSpace
             return {Status::InsufficientStorage, text};
-        default: return {kind == Kind::Lasting ? Status::InternalServerError : Status::ServiceUnavailable, text};
+        default: return {kind == Kind::Permanent ? Status::InternalServerError : Status::ServiceUnavailable, text};
     }
 }
 
 Failure from_server(std::int64_t code, std::string_view message, Field reply) {
     const bool passes = std::ranges::count(transient_codes, code) > 0 || has_label(reply, "TransientTransactionError");
-    const Kind kind = passes ? Kind::Transient : Kind::Lasting;
+    const Kind kind = passes ? Kind::Transient : Kind::Permanent;
     return {error_for(code, message, kind), kind, Code{code}};
 }
 
@@ -75,7 +75,7 @@ Failure Failure::of_call(const bson_error_t& error, Field reply) {
     }
     if (error.domain == MONGOC_ERROR_CLIENT && error.code == MONGOC_ERROR_CLIENT_AUTHENTICATE) {
         return {{Status::Unauthorized, fmt::format("the cluster does not accept the user or password: {}", message)},
-                Kind::Lasting};
+                Kind::Permanent};
     }
     const bool is_from_server = error.domain == MONGOC_ERROR_SERVER || error.domain == MONGOC_ERROR_WRITE_CONCERN;
     return from_server(is_from_server ? error.code : 0, message, reply);
@@ -92,7 +92,7 @@ bool has_label(Field reply, std::string_view label) {
     return std::ranges::any_of(reply["errorLabels"].elements(), [&](Field each) { return each.text() == label; });
 }
 
-bool Patience::wait() {
+bool Backoff::wait() {
     const auto now = std::chrono::steady_clock::now();
     if (!first_wait_) first_wait_ = now;
     const auto waited = std::chrono::duration_cast<std::chrono::microseconds>(now - *first_wait_);

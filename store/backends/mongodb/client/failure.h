@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "orrery/error.h"
-#include "store/backends/mongodb/document.h"
+#include "store/backends/mongodb/client/document.h"
 
 namespace orrery::store::mongodb {
 
@@ -16,7 +16,7 @@ enum class Code : std::int64_t { None = 0, MaxTimeExpired = 50, DuplicateKey = 1
 class Failure : public Error {
 public:
     enum class Kind : std::uint8_t {
-        Lasting,
+        Permanent,
         Transient,  ///< A read, or a transaction from its start, may be tried again.
     };
 
@@ -39,10 +39,10 @@ private:
 bool has_label(Field reply, std::string_view label);
 
 /// Randomised backoff between attempts, with a time limit that counts from the first wait.
-class Patience {
+class Backoff {
 public:
     /// The default outlasts the election of a new primary.
-    explicit Patience(std::chrono::seconds limit = std::chrono::seconds(30)) : limit_(limit) {}
+    explicit Backoff(std::chrono::seconds limit = std::chrono::seconds(30)) : limit_(limit) {}
 
     /// Sleeps for a random time that grows with the time waited so far. Returns false once the limit is reached.
     bool wait();
@@ -55,11 +55,11 @@ private:
 /// Calls `attempt`, retries it after transient failures, and returns its result.
 template <typename Attempt>
 auto with_retries(const Attempt& attempt) {
-    for (Patience patience;;) {
+    for (Backoff backoff;;) {
         try {
             return attempt();
         } catch (const Failure& failure) {
-            if (failure.kind() != Failure::Kind::Transient || !patience.wait()) throw;
+            if (failure.kind() != Failure::Kind::Transient || !backoff.wait()) throw;
         }
     }
 }

@@ -1,8 +1,8 @@
-#include "store/backends/mongodb/results.h"
+#include "store/backends/mongodb/client/results.h"
 
 #include <algorithm>
 
-#include "store/backends/mongodb/failure.h"
+#include "store/backends/mongodb/client/failure.h"
 
 namespace orrery::store::mongodb {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "store/backends/mongodb/session.h"
+#include "store/backends/mongodb/client/session.h"
 
 namespace orrery::store::mongodb {
 

@@ -1,7 +1,7 @@
-#include "store/backends/mongodb/session.h"
+#include "store/backends/mongodb/client/session.h"
 
 #include "core/json/checks.h"
-#include "store/backends/mongodb/failure.h"
+#include "store/backends/mongodb/client/failure.h"
 
 namespace orrery::store::mongodb {
 namespace {
@@ -59,14 +59,14 @@ void Session::begin() {
 
 // The servers know a transaction by its session and number, so a commit that is sent twice takes effect once.
 void Session::commit() {
-    for (Patience patience;;) {
+    for (Backoff backoff;;) {
         Reply reply;
         if (driver().client_session_commit_transaction(session_.get(), &reply.bson, &reply.error)) return;
         const Failure failure = reply.failure();
         const bool is_unknown = has_label(Field(reply.bson), "UnknownTransactionCommitResult");
         if (!is_unknown && has_label(Field(reply.bson), "TransientTransactionError")) throw Failure(failure);
-        if (!is_unknown && failure.kind() == Failure::Kind::Lasting) throw Failure(failure);
-        if (!patience.wait()) {
+        if (!is_unknown && failure.kind() == Failure::Kind::Permanent) throw Failure(failure);
+        if (!backoff.wait()) {
             fail(Status::ServiceUnavailable, "it is not known whether the write took effect, since {}",
                  failure.message());
         }

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "store/backends/mongodb/cluster.h"
+#include "store/backends/mongodb/client/cluster.h"
 
 namespace orrery::store::mongodb {
 

@@ -50,7 +50,7 @@ Family catalogued_family(const Call& call, std::string_view list_name, const sto
     using store::Resource;
     using store::ResourceWriter;
     const Service* service = &call.service;
-    const store::Catalog* catalog = &service->state()->catalog;
+    const store::AccountStore* catalog = &service->state()->catalog;
     Family family{.list_name = list_name, .parent_rid = to_rid_text(parent.rid)};
     family.list = [=] {
         std::vector<Json> listed;

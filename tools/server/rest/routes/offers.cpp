@@ -88,7 +88,7 @@ Json replace_offer(const Call& call, std::string_view id, const Json& body, std:
     check_etag(if_match, current["_etag"].as_string());
 
     const Throughput wanted = wanted_throughput(call, body, *store::throughput_of(owner));
-    const store::Catalog& catalog = call.service.state()->catalog;
+    const store::AccountStore& catalog = call.service.state()->catalog;
     if (owner.rid.size() == database_rid_size) {
         catalog.set_database_throughput(owner, wanted);
     } else {

@@ -1,0 +1,24 @@
+#pragma once
+
+// Reads a container's description from the catalogue, and stores changes to it.
+
+#include <optional>
+
+#include "store/catalog/resource.h"
+#include "store/format/container_description.h"
+
+namespace orrery::store {
+
+/// Returns nothing if there is no such container. To check that a description is still current, use the much cheaper
+/// `read_container_version`.
+std::optional<ContainerDescription> read_container(const StoreSnapshot& snapshot, ContainerNumber number);
+
+/// Advances the container's version, so that readers drop their cached descriptions. It must follow every change to the
+/// container's resource.
+void publish_container(StoreTransaction& transaction, const Resource& container);
+
+/// Each stores a change and publishes it. The container must exist.
+void save_container_state(StoreTransaction& transaction, const Resource& container);
+void save_partition_map(StoreTransaction& transaction, ContainerNumber number, const partition::PartitionMap& map);
+
+}  // namespace orrery::store

@@ -1,0 +1,1 @@
+orrery_add_layer(store_format USES support json partition)
