@@ -52,4 +52,16 @@ void Account::backup(const std::string& folder) const {
     state_->store->backup(folder);
 }
 
+std::chrono::system_clock::time_point engine::current_time(const Account& account) {
+    return Access::state(account)->clock();
+}
+
+std::uint64_t engine::stable_position(const Account& account) {
+    return Access::state(account)->store->latest()->stable_position();
+}
+
+void engine::check_health(const Account& account) {
+    Access::state(account)->store->latest()->get(KeySpace::Catalog, "health");
+}
+
 }  // namespace orrery

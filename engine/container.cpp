@@ -8,11 +8,12 @@
 
 #include "core/json/checks.h"
 #include "core/partition/feed_range.h"
+#include "core/partition/unique_key.h"
 #include "engine/state.h"
 #include "store/bulk/bulk.h"
+#include "store/catalog/definition.h"
 #include "store/feed/change_feed.h"
 #include "store/format/scan.h"
-#include "store/write/unique_keys.h"
 
 namespace orrery {
 namespace {
@@ -79,7 +80,7 @@ void Container::set_throughput(Throughput throughput) const {
 
 ChangeFeedPage Container::read_changes(const ChangeFeedOptions& options) const {
     const store::ContainerStore& items = state_->items;
-    // An expiry enters the history when the item is purged.
+    // The history records an expiry only when the item is purged, so purge first.
     if (options.mode == ChangeFeedOptions::Mode::AllVersionsAndDeletes) items.purge();
 
     const auto snapshot =
@@ -133,6 +134,29 @@ KeyLocation Container::locate(const PartitionKey& key_or_prefix) const {
     const auto container = state_->items.describe();
     const partition::Range range = partition::to_range(container->key(), key_or_prefix, {});
     return {partition::to_hex(range.begin), to_feed_range(range), to_public(container->partitions.overlapping(range))};
+}
+
+engine::ContainerMetadata engine::read_metadata(const Container& container) {
+    const store::ContainerStore& items = Access::state(container)->items;
+    const auto snapshot = items.store().latest();
+    auto description = items.describe(*snapshot);
+    return {.definition = description->properties.definition,
+            .key = description->key(),
+            .partitions = description->partitions,
+            .rid = description->rid,
+            .self = description->self,
+            .version = description->version,
+            .position = snapshot->stable_position(),
+            .owner = std::move(description)};
+}
+
+Json engine::complete_definition(const ContainerProperties& properties) {
+    return store::complete_definition(properties);
+}
+
+LoadResult engine::import_verbatim(const Container& container, const std::vector<ImportSource>& sources,
+                                   const ImportOptions& options) {
+    return store::import_verbatim(Access::state(container)->items, sources, options);
 }
 
 }  // namespace orrery

@@ -1,12 +1,13 @@
 // Operations on single items, and batches of them.
 
+#include "engine/items.h"
+
 #include <ostream>
 
 #include "core/json/checks.h"
 #include "core/json/item_reader.h"
 #include "core/partition/request_charge.h"
 #include "engine/condition.h"
-#include "engine/transaction.h"
 #include "store/format/system_properties.h"
 #include "store/write/item_writer.h"
 
@@ -14,6 +15,7 @@ namespace orrery {
 namespace {
 
 using engine::ContainerState;
+using engine::item_key;
 using store::ContainerDescription;
 using store::ItemWriter;
 using store::WriteMode;
@@ -28,12 +30,6 @@ std::string partition_prefix(const ContainerDescription& container, const Partit
     std::string prefix;
     append_partition_prefix(container, key, prefix);
     return prefix;
-}
-
-std::string item_key(std::string_view partition_prefix, std::string_view id) {
-    std::string key(partition_prefix);
-    store::append_key_part(id, key);
-    return key;
 }
 
 /// The physical partition that a key of the store lies in, if the throttle needs to know.
@@ -72,7 +68,7 @@ store::Condition condition_of(const Patch& patch) {
     return patch.condition.empty() ? store::Condition() : engine::compile_condition(patch.condition);
 }
 
-/// Ends the transaction of a batch.
+/// Thrown to roll back a batch when one of its operations fails.
 struct BatchFailed {
     BatchResult result;
 };
@@ -107,6 +103,12 @@ void check_batch(const std::vector<BatchOperation>& operations) {
 
 }  // namespace
 
+std::string engine::item_key(std::string_view partition_prefix, std::string_view id) {
+    std::string key(partition_prefix);
+    store::append_key_part(id, key);
+    return key;
+}
+
 ItemResult engine::run_operation(ItemWriter& writer, const BatchOperation& operation) {
     const ContainerDescription& container = writer.context().container;
     const std::string key = item_key(writer.context().scope, operation.id);
@@ -132,7 +134,7 @@ ItemResult engine::run_operation(ItemWriter& writer, const BatchOperation& opera
     return {};
 }
 
-void engine::run_transaction(const ContainerState& state, const PartitionKey& key,
+void engine::write_partition(const ContainerState& state, const PartitionKey& key,
                              const std::function<double(ItemWriter&)>& body) {
     const auto container = state.items.describe();
     write(state, *container, partition_prefix(*container, key),

@@ -1,11 +1,10 @@
 // One query from text to rows: plan (or find the plan), bind the parameters, take a snapshot, and pull from a cursor.
 
-#include "engine/query.h"
-
 #include <fmt/core.h>
 
 #include "core/partition/feed_range.h"
 #include "core/partition/request_charge.h"
+#include "engine/state.h"
 #include "executor/query_cursor.h"
 #include "orrery/container.h"
 
@@ -16,7 +15,8 @@ std::vector<UserFunction> find_functions(const planner::Plan& plan, const engine
                                          const engine::QueryContext& context) {
     std::vector<UserFunction> functions;
     for (const auto& [name, span] : plan.user_functions) {
-        functions.push_back(context.find_function ? context.find_function(name) : account.functions.find(name));
+        functions.push_back(context.find_function ? context.find_function(name) : UserFunction());
+        if (!functions.back()) functions.back() = account.functions.find(name);
         if (!functions.back())
             throw Error::in_query(plan.sql, span, "", fmt::format("there is no user-defined function '{}'", name));
     }
@@ -42,7 +42,7 @@ public:
           bindings_(*plan_, parameters, support::arena_limit(options.memory_budget), [this] { interrupts_.check(); }),
           execution_(complete(bindings_), find_functions(*plan_, account(), context), item_source(options, context),
                      {[this] { return account().clock(); }, account().clock()}, options, interrupts_),
-          cursor_(execution_, options) {
+          cursor_(execution_, options, context.token_text) {
         if (!own_snapshot_) return;
         for (const auto partitions : cursor_.ranges().partitions) account().throttle.admit(*description_, partitions);
     }
@@ -91,14 +91,14 @@ private:
 
     /// A remote store has the latest description at hand, and would have to ask for that of a snapshot.
     store::ContainerStore::Description describe_container(const engine::QueryContext& context) const {
-        if (!own_snapshot_) return container_->items.describe(*context.transaction);
+        if (!own_snapshot_) return container_->items.describe(engine::Access::snapshot(*context.transaction));
         return own_snapshot_->is_remote() ? container_->items.describe() : container_->items.describe(*own_snapshot_);
     }
 
     executor::ItemSource item_source(const QueryOptions& options, const engine::QueryContext& context) const {
         // The writes of a transaction are not noted in its tiles until it commits.
         const bool reads_tiles = options.use_index && own_snapshot_ && account().store->has_global_transactions();
-        return {.snapshot = own_snapshot_ ? own_snapshot_.get() : context.transaction,
+        return {.snapshot = own_snapshot_ ? own_snapshot_.get() : &engine::Access::snapshot(*context.transaction),
                 .container = description_.get(),
                 .scope = partition::to_range(description_->key(), options.partition_key, options.range),
                 .is_transaction = !own_snapshot_,
@@ -164,27 +164,32 @@ QueryStatistics Rows::statistics() const {
     return source_->statistics();
 }
 
-Rows engine::run_query(std::shared_ptr<ContainerState> container, PlanPtr plan, const Parameters& parameters,
+engine::PlanPtr engine::plan_query(const Container& container, std::string_view sql) {
+    return Access::state(container)->account->plans.plan_for(sql);
+}
+
+Rows engine::run_query(const Container& container, PlanPtr plan, const Parameters& parameters,
                        const QueryOptions& options, const QueryContext& context) {
-    return Rows(std::make_unique<Rows::Source>(std::move(container), std::move(plan), parameters, options, context));
+    return Rows(
+        std::make_unique<Rows::Source>(Access::state(container), std::move(plan), parameters, options, context));
 }
 
 struct PreparedQuery::State {
-    std::shared_ptr<engine::ContainerState> container;
+    Container container;
     engine::PlanPtr plan;
 };
 
 Rows PreparedQuery::run(const Parameters& parameters, const QueryOptions& options) const {
-    return engine::run_query(state_->container, state_->plan, parameters, options);
+    return engine::run_query(state_->container, state_->plan, parameters, options, {});
 }
 
 PreparedQuery Container::prepare(std::string_view sql) const {
     return PreparedQuery(
-        std::make_shared<PreparedQuery::State>(PreparedQuery::State{state_, state_->account->plans.plan_for(sql)}));
+        std::make_shared<PreparedQuery::State>(PreparedQuery::State{*this, engine::plan_query(*this, sql)}));
 }
 
 Rows Container::query(std::string_view sql, const Parameters& parameters, const QueryOptions& options) const {
-    return engine::run_query(state_, state_->account->plans.plan_for(sql), parameters, options);
+    return engine::run_query(*this, engine::plan_query(*this, sql), parameters, options, {});
 }
 
 }  // namespace orrery

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the public handles share.
+// The state behind the public handles. All copies of a handle share it.
 
 #include <map>
 #include <memory>
@@ -8,6 +8,7 @@
 #include <string>
 
 #include "engine/function_registry.h"
+#include "engine/internal.h"
 #include "engine/plan_cache.h"
 #include "orrery/account.h"
 #include "store/account/account_store.h"
@@ -33,7 +34,7 @@ struct AccountState {
     PlanCache plans;
     FunctionRegistry functions;
 
-    /// So that all handles on a container share one state, and with it its caches.
+    /// The open containers. All handles on one container share one state, and so its caches.
     std::mutex containers_mutex;
     std::map<store::ContainerNumber, std::weak_ptr<ContainerState>> containers;
 };
@@ -56,11 +57,13 @@ struct ContainerState {
     const store::ContainerStore items;
 };
 
-/// The way between handles and their state, for the engine and the layers above it.
+/// Converts between the public handles and the state that they keep private.
 struct Access {
     static const std::shared_ptr<AccountState>& state(const Account& account) { return account.state_; }
     static const DatabaseState& state(const Database& database) { return *database.state_; }
     static const std::shared_ptr<ContainerState>& state(const Container& container) { return container.state_; }
+    /// What a query in `transaction` reads.
+    static const StoreSnapshot& snapshot(const Transaction& transaction);
 
     static Database database(const std::shared_ptr<AccountState>& account, store::Resource database);
     static Container container(const std::shared_ptr<AccountState>& account, const store::Resource& container);

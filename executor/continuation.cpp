@@ -2,8 +2,6 @@
 
 #include "executor/continuation.h"
 
-#include <algorithm>
-
 #include "core/json/compare.h"
 #include "core/support/hash.h"
 
@@ -32,22 +30,11 @@ std::string abridge(std::string_view position) {
     return brief.append(position.substr(position.size() - kept_end));
 }
 
-/// What of the query a token is tied to. An SDK resumes the ORDER BY of a query plan, which selects `orderByItems`,
-/// with the token that it has and a filter that it has narrowed.
-std::string identifying_text(const planner::Plan& plan) {
-    const syntax::Query& query = *plan.syntax;
-    const auto is_sort_keys = [](const syntax::SelectItem& item) {
-        return item.alias && item.alias->text == "orderByItems";
-    };
-    if (!query.order_by || std::ranges::none_of(query.select.items, is_sort_keys)) return plan.sql;
-    return plan.sql.substr(0, query.select.span.end) + plan.sql.substr(query.order_by->span.start);
-}
-
-std::uint64_t hash_query(const Execution& execution) {
+std::uint64_t hash_query(const Execution& execution, std::string_view text) {
     std::string identity = execution.items.container->rid;
     for (const planner::Knowledge& parameter : execution.bindings.parameters())
         json::append_sort_key(*parameter, identity);
-    return support::quick_hash(identity + identifying_text(execution.plan));
+    return support::quick_hash(identity.append(text.empty() ? execution.plan.sql : text));
 }
 
 [[noreturn]] void refuse_as_damaged() {
@@ -69,23 +56,23 @@ std::optional<std::string> AbridgedPosition::restore_from(std::string_view other
     return std::string(without_end(other)).append(bytes_.substr(bytes_.size() - kept_end));
 }
 
-std::string to_token(const Continuation& continuation, const Execution& execution) {
+std::string to_token(const Continuation& continuation, const Execution& execution, std::string_view text) {
     std::string token(1, token_format);
-    bytes::append(token, hash_query(execution));
+    bytes::append(token, hash_query(execution, text));
     bytes::append(token, continuation.rows_consumed);
     token += is_long(continuation.position) ? abridge(continuation.position) : continuation.position;
     bytes::append(token, support::quick_hash(token));
     return partition::to_hex(token);
 }
 
-Continuation from_token(std::string_view token, const Execution& execution) {
+Continuation from_token(std::string_view token, const Execution& execution, std::string_view text) {
     if (token.size() % 2 != 0 || token.find_first_not_of("0123456789ABCDEF") != std::string_view::npos)
         refuse_as_damaged();
     const std::string whole = partition::from_hex(token);
     if (whole.size() < position_start + sizeof(std::uint64_t) || whole.front() != token_format) refuse_as_damaged();
     const std::string_view body(whole.data(), whole.size() - sizeof(std::uint64_t));
     if (bytes::load<std::uint64_t>(&whole[body.size()]) != support::quick_hash(body)) refuse_as_damaged();
-    if (bytes::load<std::uint64_t>(&body[1]) != hash_query(execution)) {
+    if (bytes::load<std::uint64_t>(&body[1]) != hash_query(execution, text)) {
         throw Error(Status::BadRequest,
                     "the continuation token is from another query, other parameters or another container");
     }

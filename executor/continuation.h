@@ -33,10 +33,10 @@ private:
     std::string_view bytes_;
 };
 
-/// Opaque text that is safe in a URL, a header and a shell.
-std::string to_token(const Continuation& continuation, const Execution& execution);
+/// Opaque text that is safe in a URL, a header and a shell. It is tied to `text`, or if that is empty to the query's.
+std::string to_token(const Continuation& continuation, const Execution& execution, std::string_view text);
 
 /// Throws Error{BadRequest} if `token` is damaged, or is from another query, other parameters or another container.
-Continuation from_token(std::string_view token, const Execution& execution);
+Continuation from_token(std::string_view token, const Execution& execution, std::string_view text);
 
 }  // namespace orrery::executor

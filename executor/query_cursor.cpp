@@ -34,8 +34,8 @@ bool is_finite(Value value) {
 
 }  // namespace
 
-QueryCursor::QueryCursor(Execution& execution, const QueryOptions& options)
-    : execution_(execution), page_size_(options.page_size) {
+QueryCursor::QueryCursor(Execution& execution, const QueryOptions& options, std::string token_text)
+    : execution_(execution), page_size_(options.page_size), token_text_(std::move(token_text)) {
     const planner::Plan& plan = execution.plan;
     const store::ContainerDescription& container = *execution.items.container;
     json::Arena arena;
@@ -43,7 +43,7 @@ QueryCursor::QueryCursor(Execution& execution, const QueryOptions& options)
         options.use_routing ? planner::route(execution.bindings, container.key(), arena) : fan_out();
     route_ = route.kind;
     ranges_ = locate(route, container, execution.items.scope);
-    if (!options.continuation.empty()) resumed_ = from_token(options.continuation, execution);
+    if (!options.continuation.empty()) resumed_ = from_token(options.continuation, execution, token_text_);
 
     const auto count = [&](const planner::TermPtr& term) {
         return static_cast<std::uint64_t>(*execution.bindings.value_of(*term)->to_integer());
@@ -89,7 +89,7 @@ bool QueryCursor::advance() {
     if (page_size_ > 0 && (page_rows_ == page_size_ || page_bytes_ >= max_page_bytes)) {
         const Continuation end_of_page{consumed_,
                                        std::string(resumes_by_position(execution_.plan) ? row_.position : "")};
-        if (stream_->next(row_)) token_ = to_token(end_of_page, execution_);
+        if (stream_->next(row_)) token_ = to_token(end_of_page, execution_, token_text_);
         return false;
     }
     do {

@@ -17,7 +17,7 @@ inline constexpr std::size_t max_page_bytes = std::size_t{4} << 20;
 class QueryCursor {
 public:
     /// Reads nothing yet. Every parameter must be bound, and `execution` must outlive the cursor.
-    QueryCursor(Execution& execution, const QueryOptions& options);
+    QueryCursor(Execution& execution, const QueryOptions& options, std::string token_text);
 
     /// The next row, borrowed until the next call; undefined after the last of the page.
     json::Value next();
@@ -43,6 +43,7 @@ private:
     RouteKind route_;
     ItemRanges ranges_;
     std::size_t page_size_;
+    std::string token_text_;  ///< See `to_token`.
     Continuation resumed_;
 
     /// Rows are numbered from 0 over all pages. Those from `first_` up to `end_` are the query's result.

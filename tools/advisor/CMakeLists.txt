@@ -1,1 +1,1 @@
-orrery_add_layer(advisor USES core parser planner store engine)
+orrery_add_layer(advisor USES core parser planner engine_internal)

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "core/partition/unique_key.h"
+#include "engine/internal.h"
 #include "planner/explain/explanation.h"
-#include "store/catalog/definition.h"
 
 namespace orrery::advisor {
 namespace {
@@ -104,7 +104,7 @@ private:
 
 std::vector<Finding> lint(std::span<const Query> queries, const ContainerProperties& container,
                           const Place& definition) {
-    const Json complete = store::complete_definition(container);
+    const Json complete = engine::complete_definition(container);
     const partition::KeyDefinition key(container.partition_key, container.hash_version);
 
     std::vector<Finding> findings;

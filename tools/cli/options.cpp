@@ -6,8 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/partition/key_definition.h"
-#include "engine/state.h"
-#include "store/bulk/bulk.h"
+#include "engine/internal.h"
 #include "tools/cli/input.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/terminal.h"
@@ -37,7 +36,7 @@ Container container_in_memory(const Arguments& arguments) {
         if (has_key) {
             container.import_items(sources, options);
         } else {
-            store::import_verbatim(engine::Access::state(container)->items, sources, options);
+            engine::import_verbatim(container, sources, options);
         }
     }
     return container;

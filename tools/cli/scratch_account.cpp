@@ -4,8 +4,6 @@
 #include <filesystem>
 #include <system_error>
 
-#include "store/backends/lmdb/files.h"
-
 namespace orrery::cli {
 namespace {
 
@@ -21,7 +19,7 @@ std::string make_folder() {
 ScratchAccount::ScratchAccount() : ScratchAccount(make_folder()) {}
 
 ScratchAccount::ScratchAccount(const std::string& folder)
-    : account_(Account::open(folder)), data_file_(folder + '/' + store::lmdb::data_file_name) {
+    : account_(Account::open(folder)), data_file_(folder + "/data.mdb") {
     std::filesystem::remove_all(folder);
 }
 

@@ -1,11 +1,12 @@
 // A resource token is `type=resource&ver=1&sig=SIGNATURE;CLAIMS;`. Its claims, in base64, are
 //
-//   expiry | random bits | signature of the permission's terms | the permission's key in the catalogue
+//   expiry | random bits | signature of the permission's terms | the permission's locator
 
 #include "tools/server/rest/authentication.h"
 
 #include "core/json/checks.h"
 #include "core/partition/resource_id.h"
+#include "core/support/bytes.h"
 #include "core/support/random.h"
 #include "tools/server/rest/text.h"
 
@@ -77,8 +78,8 @@ std::int64_t milliseconds_after(const Service& service, std::chrono::seconds spa
     return (service.now() + span).time_since_epoch().count();
 }
 
-std::string sign_terms(const Service& service, const store::Resource& permission) {
-    const Json& body = permission.body;
+std::string sign_terms(const Service& service, const engine::Resource& permission) {
+    const Json& body = permission.body();
     const Json terms = Json::object({{"rid", body["_rid"]},
                                      {"mode", to_lower(body["permissionMode"].as_string())},
                                      {"resource", body["resource"]},
@@ -96,11 +97,11 @@ Permission read_token(const Service& service, std::string_view token) {
     if (milliseconds_after(service, {}) >= bytes::load<std::int64_t>(claims.data())) {
         fail(Status::Forbidden, "the resource token has expired");
     }
-    const auto permission = store::find_resource(*service.latest(), claims.substr(terms_start + signature_size));
+    const auto permission = engine::Resource::find(service.account, claims.substr(terms_start + signature_size));
     if (!permission || sign_terms(service, *permission) != claims.substr(terms_start, signature_size)) {
         fail(Status::Forbidden, "the permission of the resource token has been deleted or changed");
     }
-    return Permission::from_json(permission->body);
+    return Permission::from_json(permission->body());
 }
 
 }  // namespace
@@ -120,12 +121,12 @@ Grant authenticate(const Service& service, const http::Request& request, const A
     return Grant::of_master_key();
 }
 
-std::string make_resource_token(const Service& service, const store::Resource& permission,
+std::string make_resource_token(const Service& service, const engine::Resource& permission,
                                 std::chrono::seconds lifetime) {
     std::string claims;
     bytes::append(claims, milliseconds_after(service, lifetime));
     bytes::append(claims, support::random_bits());
-    claims += sign_terms(service, permission) + permission.key;
+    claims += sign_terms(service, permission) + permission.locator();
     return fmt::format("type=resource&ver=1&sig={};{};", service.key.sign(std::string(token_domain) + claims),
                        to_base64(claims));
 }

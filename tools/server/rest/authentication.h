@@ -15,7 +15,7 @@ namespace orrery::rest {
 Grant authenticate(const Service& service, const http::Request& request, const Address& address);
 
 /// A token that holds until `lifetime` is over, or the permission is deleted or allows something else.
-std::string make_resource_token(const Service& service, const store::Resource& permission,
+std::string make_resource_token(const Service& service, const engine::Resource& permission,
                                 std::chrono::seconds lifetime);
 
 }  // namespace orrery::rest

@@ -1,5 +1,7 @@
 #include "tools/server/rest/directory.h"
 
+#include <mutex>
+
 #include "core/partition/resource_id.h"
 #include "tools/server/rest/text.h"
 
@@ -8,8 +10,8 @@ namespace {
 
 constexpr std::size_t max_known_containers = 1024;
 
-Target as_target(const StoreSnapshot& snapshot, const std::shared_ptr<const KnownContainer>& known) {
-    return {known, engine::Access::state(known->handle)->items.describe(snapshot), snapshot.stable_position()};
+Target as_target(const std::shared_ptr<const KnownContainer>& known) {
+    return {known, engine::read_metadata(known->handle)};
 }
 
 }  // namespace
@@ -26,20 +28,19 @@ Target Directory::open(const Address& address) {
         const std::shared_lock lock(mutex_);
         if (const auto entry = known_.find(names); entry != known_.end()) known = entry->second;
     }
-    const auto snapshot = account_->store->latest();
     try {
-        if (known) return as_target(*snapshot, known);
+        if (known) return as_target(known);
     } catch (const Error& error) {
         // It has been dropped, and another may have taken its name.
         if (error.status() != Status::NotFound) throw;
     }
-    known = look_up(*snapshot, names);
+    known = look_up(names);
     {
         const std::unique_lock lock(mutex_);
         if (known_.size() >= max_known_containers) known_.clear();
         known_[names] = known;
     }
-    return as_target(*snapshot, known);
+    return as_target(known);
 }
 
 void Directory::clear() {
@@ -47,15 +48,15 @@ void Directory::clear() {
     known_.clear();
 }
 
-std::shared_ptr<const KnownContainer> Directory::look_up(const StoreSnapshot& snapshot, const Names& names) const {
-    using store::ResourceKind;
-    const store::Resource database = store::locate_resource(snapshot, {}, ResourceKind::Database, names.first);
-    const store::Resource container = store::locate_resource(snapshot, database, ResourceKind::Container, names.second);
+std::shared_ptr<const KnownContainer> Directory::look_up(const Names& names) const {
+    using engine::ResourceKind;
+    const engine::Resource database = engine::Resource(account_).child(ResourceKind::Database, names.first);
+    const engine::Resource container = database.child(ResourceKind::Container, names.second);
     return std::make_shared<const KnownContainer>(KnownContainer{
-        .handle = engine::Access::container(account_, container),
+        .handle = container.as_container(),
         .name = database.id() + '/' + container.id(),
         .encoded_link = "dbs/" + percent_encode(database.id()) + "/colls/" + percent_encode(container.id()),
-        .rid_text = to_rid_text(container.rid),
+        .rid_text = to_rid_text(container.rid()),
         .is_addressed_by_rid = container.id() != names.second});
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "engine/state.h"
+#include "engine/internal.h"
 #include "tools/server/rest/address.h"
 
 namespace orrery::rest {
@@ -23,19 +23,17 @@ struct KnownContainer {
 /// A container as one request finds it.
 struct Target {
     const Container& container() const { return known->handle; }
-    const std::shared_ptr<engine::ContainerState>& state() const { return engine::Access::state(known->handle); }
-    const partition::KeyDefinition& key() const { return description->key(); }
+    const partition::KeyDefinition& key() const { return metadata.key; }
 
     std::shared_ptr<const KnownContainer> known;
-    store::ContainerStore::Description description;
-    CommitPosition position;  ///< The store's when the request arrived, for session tokens. On a cluster, 0.
+    engine::ContainerMetadata metadata;  ///< As of the arrival of the request.
 };
 
 /// Finds containers by address. It keeps their handles, and with them the engine's caches, but checks each against the
 /// store whenever it is used. Safe to share between threads.
 class Directory {
 public:
-    explicit Directory(std::shared_ptr<engine::AccountState> account) : account_(std::move(account)) {}
+    explicit Directory(Account account) : account_(std::move(account)) {}
 
     /// The container that `address` lies in, if it exists.
     std::optional<Target> find(const Address& address);
@@ -48,9 +46,9 @@ public:
 private:
     using Names = std::pair<std::string, std::string>;
 
-    std::shared_ptr<const KnownContainer> look_up(const StoreSnapshot& snapshot, const Names& names) const;
+    std::shared_ptr<const KnownContainer> look_up(const Names& names) const;
 
-    std::shared_ptr<engine::AccountState> account_;
+    Account account_;
     std::shared_mutex mutex_;
     std::map<Names, std::shared_ptr<const KnownContainer>> known_;
 };

@@ -71,7 +71,7 @@ http::Response route(const Call& call) {
 http::Response answer(Service& service, const http::Request& request) try {
     Address address = Address::of_target(request.target);
     if (request.method == "GET" && address.type(0) == "health" && address.name(0).empty()) {
-        service.latest()->get(KeySpace::Catalog, "health");  // Fails if the store cannot be reached.
+        engine::check_health(service.account);
         return {.body = R"({"status":"ok"})"};
     }
     Grant grant = authenticate(service, request, address);

@@ -2,7 +2,6 @@
 
 #include "core/json/checks.h"
 #include "core/partition/feed_range.h"
-#include "engine/whole_partition.h"
 #include "tools/server/http/message.h"
 
 namespace orrery::rest {
@@ -66,7 +65,7 @@ Target Grant::open(Directory& directory, const Address& address) const {
     // Whether another container exists is not for the holder of a token to learn.
     const std::optional<Target> wanted = directory.find(address);
     const std::optional<Target> granted = directory.find(permission_->resource);
-    if (!wanted || !granted || wanted->description->rid != granted->description->rid) refuse_resource();
+    if (!wanted || !granted || wanted->metadata.rid != granted->metadata.rid) refuse_resource();
     return *wanted;
 }
 

@@ -38,7 +38,7 @@ Json to_json(const QueryInfo& info, const PlanOptions& options) {
 /// A full key is a point, unless a partition starts at it: the JavaScript SDK can take that for the end of the one
 /// before.
 Json to_json(const Target& target, const partition::Range& range) {
-    const auto& partitions = target.description->partitions;
+    const auto& partitions = target.metadata.partitions;
     const bool is_full_key = target.key().version() == partition::HashVersion::V1
                                  ? !range.begin.empty()
                                  : range.begin.size() == target.key().levels() * partition::level_size;

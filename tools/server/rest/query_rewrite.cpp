@@ -232,6 +232,15 @@ QueryInfo rewrite_for_partitions(const planner::Bindings& bindings) {
     return Rewriter(bindings).rewrite();
 }
 
+std::string text_for_tokens(const planner::Plan& plan) {
+    const syntax::Query& query = *plan.syntax;
+    const auto is_sort_keys = [](const syntax::SelectItem& item) {
+        return item.alias && item.alias->text == "orderByItems";
+    };
+    if (!query.order_by || std::ranges::none_of(query.select.items, is_sort_keys)) return "";
+    return plan.sql.substr(0, query.select.span.end) + plan.sql.substr(query.order_by->span.start);
+}
+
 std::string without_placeholders(std::string text) {
     boost::replace_all(text, "{documentdb-", "\\u007Bdocumentdb-");
     return text;

@@ -37,6 +37,10 @@ std::string_view obstacle_to_merging(const planner::Plan& plan);
 /// There must be no such obstacle, and every parameter must be bound.
 QueryInfo rewrite_for_partitions(const planner::Bindings& bindings);
 
+/// The text to which the continuation tokens of `plan` are tied; empty for the whole query. An SDK resumes a rewritten
+/// ORDER BY with the token that it has and a filter that it has narrowed, so for such a query the filter is left out.
+std::string text_for_tokens(const planner::Plan& plan);
+
 /// `text` with whatever looks like a client's placeholder spelled as an escape, which is the same inside a string.
 std::string without_placeholders(std::string text);
 

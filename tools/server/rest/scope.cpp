@@ -39,7 +39,7 @@ partition::Range read_physical_range(const Call& call, const Target& target, Sco
     if (!number || !std::in_range<partition::PartitionId>(*number)) {
         refuse("{} must be the id of a partition key range, not {}", range_id_header, quote(id));
     }
-    const partition::PartitionMap& map = target.description->partitions;
+    const partition::PartitionMap& map = target.metadata.partitions;
     if (const auto* partition = map.find(static_cast<partition::PartitionId>(*number))) return partition->range;
 
     const auto is_child = [&](const partition::PhysicalPartition& each) {
@@ -65,8 +65,9 @@ partition::Range read_bounds(const Call& call) {
 
 void add_session_at(http::Response& response, const Call& call, const Target& target, std::string_view effective_key,
                     Use use) {
-    const CommitPosition position = use == Use::Write ? call.service.latest()->stable_position() : target.position;
-    const std::string id = std::to_string(target.description->partitions.locate(effective_key).id);
+    const std::uint64_t position =
+        use == Use::Write ? engine::stable_position(call.service.account) : target.metadata.position;
+    const std::string id = std::to_string(target.metadata.partitions.locate(effective_key).id);
     response.headers.add("x-ms-session-token", fmt::format("{}:-1#{}", id, position));
     response.headers.add(range_id_header, id);
     response.headers.add("x-ms-content-path", target.known->rid_text);
@@ -99,7 +100,7 @@ void require_full_key(const Target& target, const PartitionKey& key) {
 Scope Scope::of(const Call& call, const Target& target, RangeId meaning) {
     partition::Range range = read_physical_range(call, target, meaning).intersection(read_bounds(call));
     range.end = std::max(range.begin, range.end);
-    const auto partitions = target.description->partitions.overlapping(range);
+    const auto partitions = target.metadata.partitions.overlapping(range);
 
     Scope scope{.key = read_key(call, target), .range = {partition::to_hex(range.begin), partition::to_hex(range.end)}};
     scope.keys = partition::to_range(target.key(), scope.key, scope.range);

@@ -14,14 +14,12 @@ struct Service {
         if (!options.query_log.empty()) query_log.emplace(options.query_log);
     }
 
-    const std::shared_ptr<engine::AccountState>& state() const { return engine::Access::state(account); }
-    std::unique_ptr<StoreSnapshot> latest() const { return state()->store->latest(); }
-    auto now() const { return std::chrono::floor<std::chrono::milliseconds>(state()->clock()); }
+    auto now() const { return std::chrono::floor<std::chrono::milliseconds>(engine::current_time(account)); }
 
     const Account account;
     const Options options;
     const MasterKey& key = options.master_key;
-    Directory directory{state()};
+    Directory directory{account};
     std::optional<QueryLog> query_log;
 };
 

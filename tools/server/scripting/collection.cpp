@@ -3,11 +3,6 @@
 #include <algorithm>
 
 #include "core/json/checks.h"
-#include "core/partition/request_charge.h"
-#include "core/partition/resource_id.h"
-#include "engine/query.h"
-#include "engine/transaction.h"
-#include "store/format/system_properties.h"
 #include "tools/server/scripting/functions.h"
 
 namespace orrery::scripting {
@@ -22,14 +17,6 @@ constexpr std::size_t max_page_size = 1'000'000;
 constexpr std::size_t max_page_bytes = std::size_t{4} << 20;
 /// Operations are not accepted in the last fifth of a script's time, so that it can wind up and keep its work.
 constexpr int winding_up_share = 5;
-
-std::string name_link(const Container& container, const StoreSnapshot& snapshot) {
-    const std::string& rid = engine::Access::state(container)->resource.rid;
-    for (const store::Resource& database : store::list_resources(snapshot, {}, store::ResourceKind::Database)) {
-        if (rid.starts_with(database.rid)) return fmt::format("dbs/{}/colls/{}", database.id(), container.id());
-    }
-    fail(Status::NotFound, "the container {} has been dropped", quote(container.id()));
-}
 
 std::string_view without_outer_slashes(std::string_view link) {
     while (link.starts_with('/')) link.remove_prefix(1);
@@ -70,18 +57,18 @@ std::string failure_text(const Error& error) {
 
 }  // namespace
 
-Collection::Collection(const Container& container, const PartitionKey& key, store::ItemWriter& writer,
+Collection::Collection(const Container& container, const PartitionKey& key, engine::Transaction& transaction,
                        const Limits& limits)
     : container_(container),
       key_(key),
-      writer_(writer),
-      context_(writer.context()),
+      transaction_(transaction),
       limits_(limits),
-      name_link_(name_link(container, context_.transaction)),
+      self_link_(engine::Resource(container).body()["_self"].as_string()),
+      name_link_(fmt::format("dbs/{}/colls/{}", transaction.database().id(), container.id())),
       deadline_(Deadline::clock::now() + limits.time) {}
 
 void Collection::describe(json::Builder& job) const {
-    job.add("selfLink", Value::string(context_.container.self)).add("altLink", Value::string(name_link_));
+    job.add("selfLink", Value::string(self_link_)).add("altLink", Value::string(name_link_));
 }
 
 std::string Collection::answer(const Json& question) {
@@ -106,15 +93,9 @@ std::string Collection::answer(const Json& question) {
 }
 
 ItemResult Collection::run(const BatchOperation& operation) {
-    ItemResult result = engine::run_operation(writer_, operation);
+    ItemResult result = transaction_.execute(operation);
     request_charge_ += result.request_charge;
     return result;
-}
-
-Json Collection::find(std::string_view id) const {
-    const std::optional<store::StoredItem> item = writer_.read(item_key(id));
-    json::Builder whole;
-    return item ? store::begin_whole_item(context_.container, *item, whole).end().json() : Json();
 }
 
 void Collection::read(Value question, json::Builder& answer) {
@@ -135,27 +116,24 @@ void Collection::write(Kind kind, Value question, json::Builder& answer) {
     } else {
         check_container_link(question);
     }
-    if (question.member("generateId").is_defined()) {
-        store::ItemChecker checker(context_.container.layout, store::ItemChecker::MissingId::Generate);
-        operation.item = json::to_text(checker.check_text(operation.item).body);
-    }
+    if (question.member("generateId").is_defined()) operation.item = transaction_.with_id(operation.item);
     const ItemResult item = run(operation);
     if (kind != Kind::Delete) json::parse(item.text, answer.name("resource"));
 }
 
 void Collection::query(Value question, json::Builder& answer) {
     check_container_link(question);
-    const auto& state = engine::Access::state(container_);
     const auto time_left = std::chrono::ceil<std::chrono::milliseconds>(deadline_ - Deadline::clock::now());
     Rows rows = engine::run_query(
-        state, state->account->plans.plan_for(expect(question.member("query"), Type::String, "the query").as_string()),
+        container_,
+        engine::plan_query(container_, expect(question.member("query"), Type::String, "the query").as_string()),
         parameters_of(question),
         {.partition_key = key_,
          .page_size = page_size(question),
          .continuation = optional_text(question.member("continuation"), "continuation"),
          .time_limit = std::max(time_left, std::chrono::milliseconds(1)),
          .memory_budget = limits_.memory},
-        {&context_.transaction, make_function_finder(container_, limits_, Caller{context_.transaction, deadline_})});
+        {&transaction_, make_function_finder(container_, limits_, Caller{transaction_, deadline_})});
     answer.name("resource").begin_array();
     for (const Json& row : rows) answer.add(json::view(row));
     answer.end();
@@ -166,36 +144,19 @@ void Collection::query(Value question, json::Builder& answer) {
 /// The continuation is the id of the last item, so that a script may delete what it has read and go on.
 void Collection::scan(Value question, json::Builder& answer) {
     check_container_link(question);
-    store::KeyRange range = store::KeyRange::under(context_.scope);
     const std::string after = optional_text(question.member("continuation"), "continuation");
-    if (!after.empty()) range.begin = item_key(after) + '\0';
-
-    const std::size_t limit = page_size(question);
-    std::size_t count = 0;
-    std::size_t size = 0;
-    std::string last;
-    bool has_more = false;
+    const engine::Transaction::Page page = transaction_.read_items(after, page_size(question), max_page_bytes);
     answer.name("resource").begin_array();
-    const auto cursor = context_.transaction.scan(KeySpace::Items, range.begin, range.end);
-    for (StoreEntry entry; cursor->next(entry);) {
-        const store::StoredItem item(entry.value);
-        if (item.is_expired(context_.now)) continue;
-        has_more = count == limit || size >= max_page_bytes;
-        if (has_more) break;
-        store::begin_whole_item(context_.container, item, answer).end();
-        last = item.id();
-        size += item.text_size();
-        ++count;
-    }
+    for (const Json& item : page.items) answer.add(json::view(item));
     answer.end();
-    if (has_more) answer.add("continuation", Value::string(last));
-    request_charge_ += query_charge(1, count, size);
+    if (page.has_more) answer.add("continuation", json::view(page.items.back()).member("id"));
+    request_charge_ += page.request_charge;
 }
 
 std::string_view Collection::path_in_container(Value question) const {
     const std::string_view link =
         without_outer_slashes(expect(question.member("link"), Type::String, "the link").as_string());
-    for (const std::string_view own : {without_outer_slashes(context_.container.self), std::string_view(name_link_)}) {
+    for (const std::string_view own : {without_outer_slashes(self_link_), std::string_view(name_link_)}) {
         if (link == own) return {};
         if (link.starts_with(own) && link[own.size()] == '/') return without_outer_slashes(link.substr(own.size()));
     }
@@ -212,18 +173,7 @@ std::string Collection::linked_id(Value question) const {
     const std::string_view path = path_in_container(question);
     if (!path.starts_with(items)) refuse("the link must be an item's `_self`, or end in /docs/<id>");
     const std::string_view name = path.substr(items.size());
-
-    if (const auto number = item_number(context_.container.rid, name)) {
-        const auto key = store::find_key_by_rid(context_.transaction, context_.scope, *number);
-        if (const auto item = key ? writer_.read(*key) : std::nullopt) return std::string(item->id());
-    }
-    return std::string(name);
-}
-
-std::string Collection::item_key(std::string_view id) const {
-    std::string key(context_.scope);
-    store::append_key_part(id, key);
-    return key;
+    return transaction_.find_id_by_rid(name).value_or(std::string(name));
 }
 
 }  // namespace orrery::scripting

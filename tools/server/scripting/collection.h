@@ -1,11 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
 #include "core/json/builder.h"
-#include "store/write/item_writer.h"
+#include "engine/internal.h"
 #include "tools/server/scripting/channel.h"
 #include "tools/server/scripting/run.h"
 
@@ -15,7 +14,8 @@ namespace orrery::scripting {
 /// they call, so every rule is enforced here. Borrows its arguments, and starts the clock.
 class Collection {
 public:
-    Collection(const Container& container, const PartitionKey& key, store::ItemWriter& writer, const Limits& limits);
+    Collection(const Container& container, const PartitionKey& key, engine::Transaction& transaction,
+               const Limits& limits);
 
     Deadline deadline() const { return deadline_; }
     double request_charge() const { return request_charge_; }
@@ -26,8 +26,6 @@ public:
     std::string answer(const Json& question);
 
     ItemResult run(const BatchOperation& operation);
-    /// The item with its system properties; undefined if there is none. Free of charge.
-    Json find(std::string_view id) const;
 
 private:
     void read(json::Value question, json::Builder& answer);
@@ -39,13 +37,12 @@ private:
     std::string_view path_in_container(json::Value question) const;
     void check_container_link(json::Value question) const;
     std::string linked_id(json::Value question) const;
-    std::string item_key(std::string_view id) const;
 
     const Container& container_;
     const PartitionKey& key_;
-    store::ItemWriter& writer_;
-    const store::WriteContext& context_;
+    engine::Transaction& transaction_;
     const Limits& limits_;
+    const std::string self_link_;  ///< "dbs/<rid>/colls/<rid>/".
     const std::string name_link_;  ///< "dbs/<id>/colls/<id>".
     const Deadline deadline_;
     double request_charge_ = 0;

@@ -8,7 +8,6 @@
 
 #include "core/json/text.h"
 #include "tools/server/scripting/sandbox.h"
-#include "tools/server/scripting/stored_script.h"
 
 namespace orrery::scripting {
 namespace {
@@ -53,23 +52,23 @@ private:
 
 }  // namespace
 
-FunctionFinder make_function_finder(const Container& container, const Limits& limits, std::optional<Caller> caller) {
+engine::FunctionFinder make_function_finder(const Container& container, const Limits& limits,
+                                            std::optional<Caller> caller) {
     auto functions = std::make_shared<QueryFunctions>(limits, caller ? std::optional(caller->deadline) : std::nullopt);
-    return [state = engine::Access::state(container), functions, caller](const std::string& name) -> UserFunction {
-        const auto snapshot = caller ? nullptr : state->account->store->snapshot();
+    return [container, functions, caller](const std::string& name) -> UserFunction {
+        constexpr auto kind = engine::ResourceKind::UserDefinedFunction;
         try {
-            Json script =
-                find_script(caller ? caller->transaction : *snapshot, *state, ScriptKind::UserDefinedFunction, name)
-                    .body;
-            return std::bind_front(&QueryFunctions::call, functions, std::move(script));
+            const engine::Resource script =
+                caller ? caller->transaction.script(kind, name) : engine::Resource(container).child(kind, name);
+            return std::bind_front(&QueryFunctions::call, functions, script.body());
         } catch (const Error& error) {
             if (error.status() != Status::NotFound) throw;
-            return state->account->functions.find(name);
+            return {};
         }
     };
 }
 
-FunctionFinder function_finder(const Container& container, const Limits& limits) {
+engine::FunctionFinder function_finder(const Container& container, const Limits& limits) {
     return make_function_finder(container, limits, std::nullopt);
 }
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "orrery/item_store.h"
+#include "engine/internal.h"
 #include "tools/server/scripting/channel.h"
 #include "tools/server/scripting/run.h"
 
@@ -10,11 +10,12 @@ namespace orrery::scripting {
 
 /// The script that runs a query.
 struct Caller {
-    const StoreSnapshot& transaction;
+    const engine::Transaction& transaction;
     Deadline deadline;
 };
 
-/// See `function_finder`.
-FunctionFinder make_function_finder(const Container& container, const Limits& limits, std::optional<Caller> caller);
+/// Like `function_finder`. With a `caller`, the functions are read in its transaction, and share its deadline.
+engine::FunctionFinder make_function_finder(const Container& container, const Limits& limits,
+                                            std::optional<Caller> caller);
 
 }  // namespace orrery::scripting

@@ -6,14 +6,13 @@
 
 #include "core/json/checks.h"
 #include "core/json/members.h"
-#include "engine/transaction.h"
 #include "tools/server/scripting/collection.h"
 #include "tools/server/scripting/sandbox.h"
-#include "tools/server/scripting/stored_script.h"
 
 namespace orrery::scripting {
 namespace {
 
+using engine::ResourceKind;
 using json::Value;
 using Kind = BatchOperation::Kind;
 
@@ -24,16 +23,12 @@ constexpr double script_charge = 2;
 /// One transaction, and the scripts that run in it.
 class Run {
 public:
-    Run(const Container& container, const PartitionKey& key, store::ItemWriter& writer, Sandbox& sandbox,
+    Run(const Container& container, const PartitionKey& key, engine::Transaction& transaction, Sandbox& sandbox,
         const Limits& limits)
-        : collection(container, key, writer, limits),
-          container_(*engine::Access::state(container)),
-          transaction_(writer.context().transaction),
-          sandbox_(sandbox) {}
+        : collection(container, key, transaction, limits), transaction_(transaction), sandbox_(sandbox) {}
 
-    Json script(ScriptKind kind, std::string_view name) const {
-        return find_script(transaction_, container_, kind, name).body;
-    }
+    Json script(ResourceKind kind, std::string_view name) const { return transaction_.script(kind, name).body(); }
+    Json find_item(std::string_view id) const { return transaction_.find_item(id); }
 
     /// The bodies are JSON text, here and in the outcome; empty for none.
     Json call(std::string_view role, const Json& script, std::string_view operation, std::string_view request,
@@ -53,8 +48,7 @@ public:
     Collection collection;
 
 private:
-    const engine::ContainerState& container_;
-    const StoreSnapshot& transaction_;
+    const engine::Transaction& transaction_;
     Sandbox& sandbox_;
     int calls_ = 0;
 };
@@ -64,8 +58,8 @@ template <typename Body>
 auto run_in_transaction(const Container& container, const PartitionKey& key, const Limits& limits, Body body) {
     Sandbox sandbox(limits);
     std::invoke_result_t<Body, Run&> result;
-    engine::run_transaction(*engine::Access::state(container), key, [&](store::ItemWriter& writer) {
-        Run run(container, key, writer, sandbox, limits);
+    engine::Transaction::run(container, key, [&](engine::Transaction& transaction) {
+        Run run(container, key, transaction, sandbox, limits);
         result = body(run);
         return result.request_charge = run.request_charge();
     });
@@ -104,9 +98,9 @@ Json to_json(const Patch& patch) {
 
 PartitionKey key_of_item(const Container& container, std::string_view text) {
     const Json item = parse_body(text);
-    const auto description = engine::Access::state(container)->items.describe();
+    const engine::ContainerMetadata metadata = engine::read_metadata(container);
     PartitionKey key;
-    for (const Value component : description->key().key_of(json::view(item))) key.push_back(json::own(component));
+    for (const Value component : metadata.key.key_of(json::view(item))) key.push_back(json::own(component));
     return key;
 }
 
@@ -138,7 +132,7 @@ private:
 
         const Json item = parse_body(operation_.item);
         const Value id = expect(json::view(item), json::Type::Object, "an item").member("id");
-        const Json existing = id.is_string() ? run_.collection.find(id.as_string()) : Json();
+        const Json existing = id.is_string() ? run_.find_item(id.as_string()) : Json();
         if (operation_.kind == Kind::Upsert) effect_ = existing.is_defined() ? Kind::Replace : Kind::Create;
         return (effect_ == Kind::Replace ? with_member(item, "_self", existing["_self"]) : item).text();
     }
@@ -160,7 +154,7 @@ private:
     }
 
     Json trigger(std::string_view name, std::string_view type) const {
-        Json script = run_.script(ScriptKind::Trigger, name);
+        Json script = run_.script(ResourceKind::Trigger, name);
         if (!boost::iequals(script["triggerType"].as_string(), type)) {
             refuse("the trigger {} has the triggerType {}, and cannot be run as \"{}\"", quote(name),
                    script["triggerType"].text(), type);
@@ -184,7 +178,7 @@ ProcedureResult execute_procedure(const Container& container, std::string_view n
                                   std::string_view arguments, const Limits& limits) {
     const std::string request = arguments.empty() ? "" : parse_body(arguments).text();
     return run_in_transaction(container, key, limits, [&](Run& run) {
-        const Json outcome = run.call("procedure", run.script(ScriptKind::StoredProcedure, name), "Execute", request);
+        const Json outcome = run.call("procedure", run.script(ResourceKind::StoredProcedure, name), "Execute", request);
         return ProcedureResult{.body = outcome["response"].is_defined() ? checked_response(outcome["response"]) : "",
                                .log = outcome["log"].as_string()};
     });

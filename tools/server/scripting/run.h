@@ -3,12 +3,11 @@
 // Running stored scripts. Safe to call from several threads. A script that throws is an
 // Error{BadRequest}, whose substatus is the `number` of what was thrown, and a call that throws has written nothing.
 
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "orrery/container.h"
+#include "engine/internal.h"
 #include "tools/server/scripting/limits.h"
 
 namespace orrery::scripting {
@@ -35,10 +34,7 @@ struct Triggers {
 ItemResult write_with_triggers(const Container& container, const PartitionKey& key, const BatchOperation& operation,
                                const Triggers& triggers, const Limits& limits = {});
 
-using FunctionFinder = std::function<UserFunction(const std::string& name)>;
-
-/// For `engine::QueryContext::find_function`: finds the container's user-defined functions, and then those registered
-/// with its account. Make one for each query; that costs next to nothing.
-FunctionFinder function_finder(const Container& container, const Limits& limits = {});
+/// Finds the container's user-defined functions, for `engine::QueryContext`. Make one for each query, which is cheap.
+engine::FunctionFinder function_finder(const Container& container, const Limits& limits = {});
 
 }  // namespace orrery::scripting

@@ -115,4 +115,9 @@ void Sandbox::fail_without_answer(Deadline deadline) {
            limits_.memory >> 20);
 }
 
+json::Builder& begin_job(std::string_view role, const Json& script, json::Builder& job) {
+    job.begin_object().add("role", json::Value::string(role));
+    return job.add("id", json::view(script).member("id")).add("source", json::view(script).member("body"));
+}
+
 }  // namespace orrery::scripting

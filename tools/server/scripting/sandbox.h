@@ -8,6 +8,7 @@
 #include <memory>
 #include <string>
 
+#include "core/json/builder.h"
 #include "orrery/json.h"
 #include "tools/server/scripting/limits.h"
 #include "tools/server/scripting/process.h"
@@ -41,5 +42,8 @@ private:
     std::unique_ptr<Process> process_;  ///< Null once it has been stopped.
     bool is_used_ = false;
 };
+
+/// Begins the job that runs `script` in a sandbox, as an object that the caller may add to and must `end`.
+json::Builder& begin_job(std::string_view role, const Json& script, json::Builder& job);
 
 }  // namespace orrery::scripting

@@ -7,21 +7,18 @@
 #include <fmt/format.h>
 
 #include "core/json/checks.h"
-#include "core/partition/resource_id.h"
-#include "core/partition/system_properties.h"
+#include "engine/internal.h"
 #include "tools/server/scripting/sandbox.h"
-#include "tools/server/scripting/stored_script.h"
 
 namespace orrery::scripting {
 namespace {
 
+using engine::Resource;
 using json::Type;
 using json::Value;
-using store::Resource;
-using store::ResourceWriter;
 
-store::ResourceKind resource_kind(ScriptKind kind) {
-    using enum store::ResourceKind;
+engine::ResourceKind resource_kind(ScriptKind kind) {
+    using enum engine::ResourceKind;
     return kind == ScriptKind::StoredProcedure ? StoredProcedure
            : kind == ScriptKind::Trigger       ? Trigger
                                                : UserDefinedFunction;
@@ -57,68 +54,27 @@ Json checked(ScriptKind kind, const Json& definition) {
 
 }  // namespace
 
-Resource find_script(const StoreSnapshot& snapshot, const engine::ContainerState& container, ScriptKind kind,
-                     std::string_view name) {
-    try {
-        return store::read_resource(snapshot, container.resource, resource_kind(kind), name);
-    } catch (const Error& error) {
-        const auto rid = from_rid_text(name);
-        if (error.status() != Status::NotFound || !rid) throw;
-        for (Resource& script : store::list_resources(snapshot, container.resource, resource_kind(kind))) {
-            if (script.rid == *rid) return std::move(script);
-        }
-        throw;
-    }
-}
-
-json::Builder& begin_job(std::string_view role, const Json& script, json::Builder& job) {
-    job.begin_object().add("role", Value::string(role));
-    return job.add("id", json::view(script).member("id")).add("source", json::view(script).member("body"));
-}
-
 Json create_script(const Container& container, ScriptKind kind, const Json& definition) {
-    const auto& state = *engine::Access::state(container);
-    const Json script = checked(kind, definition);
-    Json created;
-    state.account->catalog.change([&](StoreTransaction&, const ResourceWriter& writer) {
-        created = writer.create(state.resource, resource_kind(kind), script).body;
-    });
-    return created;
+    return Resource(container).create_child(resource_kind(kind), checked(kind, definition)).body();
 }
 
 std::vector<Json> list_scripts(const Container& container, ScriptKind kind) {
-    const auto& state = *engine::Access::state(container);
     std::vector<Json> scripts;
-    for (Resource& script : list_resources(*state.account->store->snapshot(), state.resource, resource_kind(kind))) {
-        scripts.push_back(std::move(script.body));
-    }
+    for (const Resource& script : Resource(container).children(resource_kind(kind))) scripts.push_back(script.body());
     return scripts;
 }
 
 Json read_script(const Container& container, ScriptKind kind, std::string_view name) {
-    const auto& state = *engine::Access::state(container);
-    return find_script(*state.account->store->snapshot(), state, kind, name).body;
+    return Resource(container).child(resource_kind(kind), name).body();
 }
 
 Json replace_script(const Container& container, ScriptKind kind, std::string_view name, const Json& definition,
                     std::string_view if_match) {
-    const auto& state = *engine::Access::state(container);
-    const Json script = checked(kind, definition);
-    Resource stored;
-    state.account->catalog.change([&](StoreTransaction& transaction, const ResourceWriter& writer) {
-        stored = find_script(transaction, state, kind, name);
-        writer.replace(stored, script, if_match);
-    });
-    return stored.body;
+    return Resource(container).replace_child(resource_kind(kind), name, checked(kind, definition), if_match).body();
 }
 
 void delete_script(const Container& container, ScriptKind kind, std::string_view name, std::string_view if_match) {
-    const auto& state = *engine::Access::state(container);
-    state.account->catalog.change([&](StoreTransaction& transaction, const ResourceWriter& writer) {
-        const Resource stored = find_script(transaction, state, kind, name);
-        check_etag(if_match, stored.body["_etag"].as_string());
-        writer.erase(stored);
-    });
+    Resource(container).delete_child(resource_kind(kind), name, if_match);
 }
 
 }  // namespace orrery::scripting

@@ -1,4 +1,4 @@
-#include "engine/query.h"
+#include "engine/internal.h"
 #include "tools/server/scripting/fixture.h"
 
 namespace orrery::testing {
@@ -21,8 +21,7 @@ struct Triggered : Scripted {
     }
 
     std::string query(std::string_view sql) const {
-        const auto& state = engine::Access::state(container);
-        Rows found = engine::run_query(state, state->account->plans.plan_for(sql), {}, {},
+        Rows found = engine::run_query(container, engine::plan_query(container, sql), {}, {},
                                        {.find_function = scripting::function_finder(container, limits)});
         return Json::array(found.to_vector()).text();
     }

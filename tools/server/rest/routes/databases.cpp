@@ -9,14 +9,13 @@
 namespace orrery::rest {
 namespace {
 
-using store::ResourceKind;
+using engine::ResourceKind;
 
 constexpr std::string_view own_settings = "orrery";
 
 /// Can list and read. The rest has rules of its own in the library.
-Family read_only_family(const Call& call, std::string_view list_name, const store::Resource& parent,
-                        ResourceKind kind) {
-    Family family = catalogued_family(call, list_name, parent, kind, {});
+Family read_only_family(std::string_view list_name, const engine::Resource& parent, ResourceKind kind) {
+    Family family = catalogued_family(list_name, parent, kind, {});
     return {.list_name = list_name, .parent_rid = family.parent_rid, .list = family.list, .read = family.read};
 }
 
@@ -39,7 +38,7 @@ void add_usage(http::Response& response, const Target& target) {
 
 http::Response serve_databases(const Call& call) {
     const Account& account = call.service.account;
-    Family family = read_only_family(call, "Databases", {}, ResourceKind::Database);
+    Family family = read_only_family("Databases", engine::Resource(account), ResourceKind::Database);
     family.create = [&](const Json& body) {
         const json::Value id = expect(json::view(body).member("id"), json::Type::String, "the id of a database");
         return account.create_database(id.as_string(), read_throughput(call)).properties();
@@ -54,17 +53,17 @@ http::Response serve_databases(const Call& call) {
 }
 
 http::Response serve_containers(const Call& call) {
-    const store::Resource database = addressed_database(call);
-    Family family = read_only_family(call, "DocumentCollections", database, ResourceKind::Container);
+    const engine::Resource database = addressed_database(call);
+    Family family = read_only_family("DocumentCollections", database, ResourceKind::Container);
     family.create = [&](const Json& body) {
         const ContainerProperties properties = read_definition(body, call.service.options.container_settings);
-        return call.service.state()->catalog.create_container(database, properties, {read_throughput(call)}).body;
+        return engine::Resource(database.as_database().create_container(properties, {read_throughput(call)})).body();
     };
     return serve_family(call, family);
 }
 
 http::Response serve_container(const Call& call, const Target& target) {
-    const Json& definition = target.description->properties.definition;
+    const Json& definition = target.metadata.definition;
     const bool wants_usage = call.is("GET") && call.flag("x-ms-documentdb-populatequotainfo");
     if (!call.is("GET") || wants_usage) call.grant.require_container(call.is("GET") ? Use::Read : Use::Write);
 
@@ -76,7 +75,7 @@ http::Response serve_container(const Call& call, const Target& target) {
     };
     family.erase = [&](std::string_view, std::string_view if_match) {
         check_etag(if_match, definition["_etag"].as_string());
-        call.service.state()->catalog.drop_container(addressed_database(call), target.container().id());
+        addressed_database(call).as_database().drop_container(target.container().id());
         call.service.directory.clear();
     };
     http::Response response = serve_family(call, family);
@@ -101,8 +100,8 @@ http::Response serve_encryption_keys(const Call& call) {
         expect(json::view(body).member("wrappedDataEncryptionKey"), json::Type::String, "wrappedDataEncryptionKey");
         return body;
     };
-    Family family = catalogued_family(call, "ClientEncryptionKeys", addressed_database(call),
-                                      ResourceKind::ClientEncryptionKey, admit);
+    Family family =
+        catalogued_family("ClientEncryptionKeys", addressed_database(call), ResourceKind::ClientEncryptionKey, admit);
     family.erase = nullptr;  // Items that were encrypted with a key are lost without it.
     return serve_family(call, family);
 }

@@ -2,7 +2,6 @@
 
 #include "core/json/checks.h"
 #include "core/partition/resource_id.h"
-#include "core/partition/system_properties.h"
 #include "tools/server/rest/resource_query.h"
 
 namespace orrery::rest {
@@ -44,50 +43,26 @@ http::Response serve_family(const Call& call, const Family& family) {
     return method_not_allowed(call);
 }
 
-Family catalogued_family(const Call& call, std::string_view list_name, const store::Resource& parent,
-                         store::ResourceKind kind, const std::function<Json(const Json&)>& admit,
-                         const std::function<Json(const store::Resource&)>& present) {
-    using store::Resource;
-    using store::ResourceWriter;
-    const Service* service = &call.service;
-    const store::AccountStore* catalog = &service->state()->catalog;
-    Family family{.list_name = list_name, .parent_rid = to_rid_text(parent.rid)};
+Family catalogued_family(std::string_view list_name, const engine::Resource& parent, engine::ResourceKind kind,
+                         const std::function<Json(const Json&)>& admit,
+                         const std::function<Json(const engine::Resource&)>& present) {
+    Family family{.list_name = list_name, .parent_rid = to_rid_text(parent.rid())};
     family.list = [=] {
         std::vector<Json> listed;
-        for (const Resource& each : list_resources(*service->latest(), parent, kind)) listed.push_back(present(each));
+        for (const engine::Resource& each : parent.children(kind)) listed.push_back(present(each));
         return listed;
     };
-    family.create = [=](const Json& given) {
-        const Json body = admit(given);
-        Resource created;
-        catalog->change(
-            [&](StoreTransaction&, const ResourceWriter& writer) { created = writer.create(parent, kind, body); });
-        return present(created);
+    family.create = [=](const Json& body) { return present(parent.create_child(kind, admit(body))); };
+    family.read = [=](std::string_view name) { return present(parent.child(kind, name)); };
+    family.replace = [=](std::string_view name, const Json& body, std::string_view if_match) {
+        return present(parent.replace_child(kind, name, admit(body), if_match));
     };
-    family.read = [=](std::string_view name) {
-        return present(locate_resource(*service->latest(), parent, kind, name));
-    };
-    family.replace = [=](std::string_view name, const Json& given, std::string_view if_match) {
-        const Json body = admit(given);
-        Resource replaced;
-        catalog->change([&](StoreTransaction& transaction, const ResourceWriter& writer) {
-            replaced = locate_resource(transaction, parent, kind, name);
-            writer.replace(replaced, body, if_match);
-        });
-        return present(replaced);
-    };
-    family.erase = [=](std::string_view name, std::string_view if_match) {
-        catalog->change([&](StoreTransaction& transaction, const ResourceWriter& writer) {
-            const Resource erased = locate_resource(transaction, parent, kind, name);
-            check_etag(if_match, erased.body["_etag"].as_string());
-            writer.erase(erased);
-        });
-    };
+    family.erase = [=](std::string_view name, std::string_view if_match) { parent.delete_child(kind, name, if_match); };
     return family;
 }
 
-store::Resource addressed_database(const Call& call) {
-    return store::locate_resource(*call.service.latest(), {}, store::ResourceKind::Database, call.address.name(0));
+engine::Resource addressed_database(const Call& call) {
+    return engine::Resource(call.service.account).child(engine::ResourceKind::Database, call.address.name(0));
 }
 
 }  // namespace orrery::rest

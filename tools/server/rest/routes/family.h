@@ -27,11 +27,11 @@ http::Response serve_family(const Call& call, const Family& family);
 
 /// A family whose members the catalogue keeps as they are given. `admit` checks a body and returns what to store, and
 /// `present` gives what a client sees.
-Family catalogued_family(const Call& call, std::string_view list_name, const store::Resource& parent,
-                         store::ResourceKind kind, const std::function<Json(const Json&)>& admit,
-                         const std::function<Json(const store::Resource&)>& present = &store::Resource::body);
+Family catalogued_family(std::string_view list_name, const engine::Resource& parent, engine::ResourceKind kind,
+                         const std::function<Json(const Json&)>& admit,
+                         const std::function<Json(const engine::Resource&)>& present = &engine::Resource::body);
 
 /// The database that the call's address lies in.
-store::Resource addressed_database(const Call& call);
+engine::Resource addressed_database(const Call& call);
 
 }  // namespace orrery::rest

@@ -1,7 +1,6 @@
 // Operations on one item.
 
 #include "core/json/checks.h"
-#include "engine/whole_partition.h"
 #include "tools/server/rest/routes/routes.h"
 #include "tools/server/rest/scope.h"
 

@@ -1,6 +1,7 @@
 // A container's physical partitions.
 
 #include "core/partition/resource_id.h"
+#include "core/support/bytes.h"
 #include "tools/server/rest/routes/routes.h"
 
 namespace orrery::rest {
@@ -9,7 +10,7 @@ namespace {
 /// The high four bits of the last eight bytes of a key range's `_rid`.
 constexpr std::uint64_t key_range_kind = std::uint64_t{5} << 60;
 
-Json to_json(const partition::PhysicalPartition& partition, const store::ContainerDescription& container,
+Json to_json(const partition::PhysicalPartition& partition, const engine::ContainerMetadata& container,
              std::string_view etag) {
     std::string rid = container.rid;
     bytes::append(rid, key_range_kind | partition.id);
@@ -26,14 +27,14 @@ Json to_json(const partition::PhysicalPartition& partition, const store::Contain
                          {"_rid", rid_text},
                          {"_self", container.self + "pkranges/" + rid_text + '/'},
                          {"_etag", etag},
-                         {"_ts", container.properties.definition["_ts"]}});
+                         {"_ts", container.definition["_ts"]}});
 }
 
 }  // namespace
 
 http::Response serve_key_ranges(const Call& call, const Target& target) {
     if (!call.is("GET")) return method_not_allowed(call);
-    const store::ContainerDescription& container = *target.description;
+    const engine::ContainerMetadata& container = target.metadata;
     const std::string etag = '"' + std::to_string(container.version) + '"';
 
     http::Response response{.status = 304};

@@ -5,14 +5,13 @@
 #include "core/json/checks.h"
 #include "core/partition/resource_id.h"
 #include "core/partition/system_properties.h"
-#include "store/catalog/throughput.h"
 #include "tools/server/rest/routes/family.h"
 #include "tools/server/rest/routes/routes.h"
 
 namespace orrery::rest {
 namespace {
 
-using store::Resource;
+using engine::Resource;
 
 /// Autoscale goes down to this fraction of its maximum.
 constexpr std::int64_t autoscale_span = 10;
@@ -20,46 +19,35 @@ constexpr std::int64_t autoscale_step = 1000;
 constexpr std::size_t database_rid_size = 4;
 constexpr std::size_t offer_rid_size = 3;
 
-std::vector<Resource> list_owners(const StoreSnapshot& snapshot) {
-    std::vector<Resource> owners;
-    for (const Resource& database : store::list_resources(snapshot, {}, store::ResourceKind::Database)) {
-        if (store::throughput_of(database)) owners.push_back(database);
-        for (Resource& container : store::list_resources(snapshot, database, store::ResourceKind::Container)) {
-            if (!store::shares_throughput(container)) owners.push_back(std::move(container));
-        }
-    }
-    return owners;
-}
-
 /// The end of the owner's `_rid`, which counts the resources of the account.
 std::string offer_id(const Resource& owner) {
-    return to_rid_text(std::string_view(owner.rid).substr(owner.rid.size() - offer_rid_size));
+    return to_rid_text(std::string_view(owner.rid()).substr(owner.rid().size() - offer_rid_size));
 }
 
-Resource find_owner(const StoreSnapshot& snapshot, std::string_view id) {
-    for (Resource& owner : list_owners(snapshot)) {
+Resource find_owner(const Account& account, std::string_view id) {
+    for (Resource& owner : Resource::with_throughput(account)) {
         if (offer_id(owner) == id) return std::move(owner);
     }
     fail(Status::NotFound, "there is no offer {}", quote(id));
 }
 
 Json offer_of(const Resource& owner) {
-    const auto [units, autoscale] = *store::throughput_of(owner);
+    const auto [units, autoscale] = *owner.throughput();
     const std::string id = offer_id(owner);
     const Json content =
         Json::object({{"offerThroughput", autoscale ? units / autoscale_span : units},
                       {"offerIsRUPerMinuteThroughputEnabled", false},
                       {"offerAutopilotSettings", autoscale ? Json::object({{"maxThroughput", units}}) : Json()}});
     return Json::object({{"id", id},
-                         {"resource", owner.body["_self"]},
-                         {"offerResourceId", owner.body["_rid"]},
+                         {"resource", owner.body()["_self"]},
+                         {"offerResourceId", owner.body()["_rid"]},
                          {"offerType", "Invalid"},
                          {"offerVersion", "V2"},
                          {"content", content},
                          {"_rid", id},
                          {"_self", "offers/" + id + '/'},
                          {"_etag", '"' + make_guid(autoscale ? 1 : 0, static_cast<std::uint64_t>(units)) + '"'},
-                         {"_ts", owner.body["_ts"]}});
+                         {"_ts", owner.body()["_ts"]}});
 }
 
 std::int64_t read_units(const Json& holder, std::string_view name) {
@@ -80,21 +68,20 @@ Throughput wanted_throughput(const Call& call, const Json& offer, Throughput cur
 }
 
 Json replace_offer(const Call& call, std::string_view id, const Json& body, std::string_view if_match) {
-    const Resource owner = find_owner(*call.service.latest(), id);
+    const Resource owner = find_owner(call.service.account, id);
     const Json current = offer_of(owner);
     for (const std::string_view name : {"id", "_rid", "resource", "offerResourceId"}) {
         if (body[name].is_defined() && body[name] != current[name]) refuse("the {} of an offer cannot change", name);
     }
     check_etag(if_match, current["_etag"].as_string());
 
-    const Throughput wanted = wanted_throughput(call, body, *store::throughput_of(owner));
-    const store::AccountStore& catalog = call.service.state()->catalog;
-    if (owner.rid.size() == database_rid_size) {
-        catalog.set_database_throughput(owner, wanted);
+    const Throughput wanted = wanted_throughput(call, body, *owner.throughput());
+    if (owner.rid().size() == database_rid_size) {
+        owner.as_database().set_throughput(wanted);
     } else {
-        catalog.set_container_throughput(owner, wanted);
+        owner.as_container().set_throughput(wanted);
     }
-    return offer_of(store::reload_resource(*call.service.latest(), owner));
+    return offer_of(find_owner(call.service.account, id));
 }
 
 }  // namespace
@@ -111,10 +98,10 @@ http::Response serve_offers(const Call& call) {
     Family family{.list_name = "Offers"};
     family.list = [&] {
         std::vector<Json> offers;
-        for (const Resource& owner : list_owners(*call.service.latest())) offers.push_back(offer_of(owner));
+        for (const Resource& owner : Resource::with_throughput(call.service.account)) offers.push_back(offer_of(owner));
         return offers;
     };
-    family.read = [&](std::string_view id) { return offer_of(find_owner(*call.service.latest(), id)); };
+    family.read = [&](std::string_view id) { return offer_of(find_owner(call.service.account, id)); };
     family.replace = std::bind_front(replace_offer, std::cref(call));
     return serve_family(call, family);
 }

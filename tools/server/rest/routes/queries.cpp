@@ -5,9 +5,9 @@
 
 #include "core/json/checks.h"
 #include "core/json/compare.h"
-#include "engine/query.h"
 #include "planner/explain/cautions.h"
 #include "tools/server/rest/query_plan.h"
+#include "tools/server/rest/query_rewrite.h"
 #include "tools/server/rest/routes/routes.h"
 #include "tools/server/rest/scope.h"
 
@@ -80,7 +80,7 @@ bool starts_query(const Call& call, const Target& target, const Scope& scope, co
     if (!call.header("x-ms-continuation").empty() || query.resume_filter.is_defined()) return false;
     const std::string& begin = scope.keys.begin;
     const bool may_follow_a_leg = scope.key.empty() && !scope.keys.empty() && !begin.empty() &&
-                                  target.description->partitions.locate(begin).range.begin == begin;
+                                  target.metadata.partitions.locate(begin).range.begin == begin;
     return !may_follow_a_leg ||
            begin <= ranges_of(target, target.container().explain(query.sql, query.parameters)).front().begin;
 }
@@ -99,13 +99,14 @@ void check_breadth(const Call& call, const Target& target, const QuerySpec& quer
     }
 }
 
-Rows start(const Call& call, const Target& target, const Scope& scope, engine::PlanPtr plan,
+Rows start(const Call& call, const Target& target, const Scope& scope, const engine::PlanPtr& plan,
            const Parameters& parameters) {
     QueryOptions options = call.query_options();
     options.partition_key = scope.key;
     options.range = scope.range;
-    return engine::run_query(target.state(), std::move(plan), parameters, options,
-                             {.find_function = scripting::function_finder(target.container())});
+    return engine::run_query(
+        target.container(), plan, parameters, options,
+        {.find_function = scripting::function_finder(target.container()), .token_text = text_for_tokens(*plan)});
 }
 
 template <typename Filter>
@@ -134,7 +135,7 @@ http::Response read_page(const Call& call, const Target& target, const Scope& sc
 http::Response serve_items(const Call& call, const Target& target) {
     const Scope scope = Scope::of(call, target);
     call.grant.require_items(target, Use::Read, scope.key);
-    Rows rows = start(call, target, scope, call.service.state()->plans.plan_for("SELECT * FROM c"), {});
+    Rows rows = start(call, target, scope, engine::plan_query(target.container(), "SELECT * FROM c"), {});
     return read_page(call, target, scope, rows, [](const Json&) { return true; });
 }
 
@@ -143,7 +144,7 @@ http::Response serve_query(const Call& call, const Target& target) {
     const std::string original = original_of(query.sql);
     const Scope scope = Scope::of(call, target, meaning_of_range_id(call, query.sql, original != query.sql));
     call.grant.require_items(target, Use::Read, scope.key);
-    const engine::PlanPtr plan = call.service.state()->plans.plan_for(query.sql);
+    const engine::PlanPtr plan = engine::plan_query(target.container(), query.sql);
     if (plan->order.size() > 1) require_composite_index(target.container().explain(query.sql, query.parameters));
     const ResumeFilter filter(query.resume_filter, *plan);
 
@@ -164,8 +165,8 @@ http::Response serve_query(const Call& call, const Target& target) {
 
 http::Response serve_query_plan(const Call& call, const Target& target) {
     const QuerySpec query = call.query();
-    const engine::PlanPtr plan = planner::plan_for_container(call.service.state()->plans.plan_for(query.sql),
-                                                             json::view(target.description->properties.definition));
+    const engine::PlanPtr plan = planner::plan_for_container(engine::plan_query(target.container(), query.sql),
+                                                             json::view(target.metadata.definition));
     const planner::Bindings bindings(*plan, query.parameters);
     bindings.require_every_parameter();
     Explanation explanation = target.container().explain(query.sql, query.parameters);

@@ -9,7 +9,7 @@
 namespace orrery::rest {
 namespace {
 
-using store::ResourceKind;
+using engine::ResourceKind;
 
 constexpr std::chrono::seconds default_token_lifetime = std::chrono::hours(1);
 constexpr std::chrono::seconds max_token_lifetime = std::chrono::hours(24);
@@ -27,13 +27,11 @@ std::chrono::seconds read_token_lifetime(const Call& call) {
 
 http::Response serve_users(const Call& call) {
     const auto admit = [](const Json& body) { return with_member(body, "_permissions", "permissions/"); };
-    return serve_family(call, catalogued_family(call, "Users", addressed_database(call), ResourceKind::User, admit));
+    return serve_family(call, catalogued_family("Users", addressed_database(call), ResourceKind::User, admit));
 }
 
 http::Response serve_permissions(const Call& call) {
-    const store::Resource database = addressed_database(call);
-    const store::Resource user =
-        store::locate_resource(*call.service.latest(), database, ResourceKind::User, call.address.name(1));
+    const engine::Resource user = addressed_database(call).child(ResourceKind::User, call.address.name(1));
     const std::chrono::seconds lifetime = read_token_lifetime(call);
 
     const auto admit = [&](const Json& body) {
@@ -43,10 +41,10 @@ http::Response serve_permissions(const Call& call) {
         }
         return with_member(body, "_token", {});
     };
-    const auto present = [&](const store::Resource& permission) {
-        return with_member(permission.body, "_token", make_resource_token(call.service, permission, lifetime));
+    const auto present = [&](const engine::Resource& permission) {
+        return with_member(permission.body(), "_token", make_resource_token(call.service, permission, lifetime));
     };
-    return serve_family(call, catalogued_family(call, "Permissions", user, ResourceKind::Permission, admit, present));
+    return serve_family(call, catalogued_family("Permissions", user, ResourceKind::Permission, admit, present));
 }
 
 }  // namespace orrery::rest

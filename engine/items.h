@@ -1,17 +1,22 @@
 #pragma once
 
-// Transactions whose operations are not known beforehand, for the layers above the engine.
+// The steps that the public API's writes share with `Transaction`.
 
 #include <functional>
+#include <string>
+#include <string_view>
 
 #include "engine/state.h"
 #include "store/write/item_writer.h"
 
 namespace orrery::engine {
 
+/// The store's key of the item with this id in a logical partition.
+std::string item_key(std::string_view partition_prefix, std::string_view id);
+
 /// Runs `body` as one transaction in the logical partition `key`, under the throttle. `body` returns its request
 /// charge, and on some stores may run more than once.
-void run_transaction(const ContainerState& state, const PartitionKey& key,
+void write_partition(const ContainerState& state, const PartitionKey& key,
                      const std::function<double(store::ItemWriter&)>& body);
 
 /// One operation in the writer's logical partition. The transaction can go on after an Error with a status below 500.

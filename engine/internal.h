@@ -1,0 +1,186 @@
+#pragma once
+
+// What the programs in tools/ need of the engine and the public API does not offer. It is the only header of the engine
+// that they can include, and it shows no type of the store or the executor. It is not installed.
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/partition/key_definition.h"
+#include "core/partition/partition_map.h"
+#include "orrery/account.h"
+
+namespace orrery::planner {
+struct Plan;
+}
+
+namespace orrery::engine {
+
+// Accounts
+
+/// The time by the account's clock.
+std::chrono::system_clock::time_point current_time(const Account& account);
+/// Every commit up to this position is visible. On a cluster it is 0.
+std::uint64_t stable_position(const Account& account);
+/// Reads from the store, and throws if it cannot be reached.
+void check_health(const Account& account);
+
+// Resources
+
+enum class ResourceKind : std::uint8_t {
+    Database,
+    Container,
+    User,
+    Permission,
+    StoredProcedure,
+    Trigger,
+    UserDefinedFunction,
+    ClientEncryptionKey,
+};
+
+/// A node in an account's tree of resources, as it was when it was read. It is cheap to copy, and keeps its account
+/// open. A `name` is an id or else a `_rid`. A call throws Error{NotFound} if the resource or the named child is gone.
+class Resource {
+public:
+    /// The root, whose children are the databases. It has no body.
+    explicit Resource(const Account& account);
+    explicit Resource(const Container& container);
+    /// The resource that has this `locator()`, if there is one.
+    static std::optional<Resource> find(const Account& account, std::string_view locator);
+    /// Every database and container that has throughput of its own.
+    static std::vector<Resource> with_throughput(const Account& account);
+
+    /// The service's JSON, with the system properties.
+    const Json& body() const;
+    std::string id() const { return body()["id"].as_string(); }
+    /// The `_rid` as bytes, which begin with the parent's.
+    const std::string& rid() const;
+    /// Opaque bytes that name the resource by its parent, kind and id.
+    const std::string& locator() const;
+
+    /// In order of id.
+    std::vector<Resource> children(ResourceKind kind) const;
+    Resource child(ResourceKind kind, std::string_view name) const;
+
+    /// These three store a body as it is, with new system properties. They are not for databases and containers, which
+    /// have rules of their own in the public API. Creating throws Error{Conflict} if the id is taken.
+    Resource create_child(ResourceKind kind, const Json& body) const;
+    Resource replace_child(ResourceKind kind, std::string_view name, const Json& body, std::string_view if_match) const;
+    void delete_child(ResourceKind kind, std::string_view name, std::string_view if_match) const;
+
+    /// The public handle on a resource of that kind.
+    Database as_database() const;
+    Container as_container() const;
+    /// The throughput that a database has or that a container uses.
+    std::optional<Throughput> throughput() const;
+
+private:
+    friend class Transaction;
+    struct State;
+    explicit Resource(State state);
+
+    std::shared_ptr<const State> state_;
+};
+
+// Containers
+
+/// A container's definition and physical partitions at one moment. The references last as long as `owner`.
+struct ContainerMetadata {
+    const Json& definition;
+    const partition::KeyDefinition& key;
+    const partition::PartitionMap& partitions;
+    const std::string& rid;   ///< As bytes.
+    const std::string& self;  ///< "dbs/<rid>/colls/<rid>/".
+    std::uint64_t version;    ///< It changes with the definition and with every split.
+    std::uint64_t position;   ///< The account's `stable_position` at that moment.
+    std::shared_ptr<const void> owner;
+};
+
+/// Copies nothing, so it is cheap enough for every request. Throws Error{NotFound} once the container is dropped.
+ContainerMetadata read_metadata(const Container& container);
+
+/// The definition that a container created from `properties` would have, with the service's defaults filled in.
+/// Throws Error{BadRequest} unless it is valid.
+Json complete_definition(const ContainerProperties& properties);
+
+/// Imports any objects, whatever their ids, in the order of the input within each logical partition. It is for an
+/// empty, temporary container that is only scanned: its items cannot be read by id, written or verified.
+LoadResult import_verbatim(const Container& container, const std::vector<ImportSource>& sources,
+                           const ImportOptions& options);
+
+// Logical partitions. Each key must have every level.
+
+/// The id of the item under `key` whose `_rid` is `rid`, if there is one.
+std::optional<std::string> find_id_by_rid(const Container& container, const PartitionKey& key, std::string_view rid);
+
+/// Deletes every item under `key` in one transaction, and returns the request charge.
+double delete_partition(const Container& container, const PartitionKey& key);
+
+/// A transaction in one logical partition, whose operations need not be known beforehand. It sees its own writes, and
+/// can go on after an Error with a status below 500. It is for one thread.
+class Transaction {
+public:
+    /// Commits what `body` writes, or nothing if it throws. `body` returns its request charge, for the throttle. On a
+    /// cluster it may run more than once.
+    static void run(const Container& container, const PartitionKey& key,
+                    const std::function<double(Transaction&)>& body);
+
+    ItemResult execute(const BatchOperation& operation);
+
+    struct Page {
+        std::vector<Json> items{};  ///< With their system properties.
+        bool has_more = false;
+        double request_charge = 0;
+    };
+    /// The items that follow the one with the id `after`, which need not exist any more, or the first items if `after`
+    /// is empty. The page ends at `max_items`, or with the item that takes it to `max_bytes`.
+    Page read_items(std::string_view after, std::size_t max_items, std::size_t max_bytes) const;
+
+    /// The item with its system properties, or undefined. Neither this nor the calls below has a request charge.
+    Json find_item(std::string_view id) const;
+    std::optional<std::string> find_id_by_rid(std::string_view rid) const;
+    /// Checks the text of an item, and returns it with a new GUID for its id unless it has an id.
+    std::string with_id(std::string_view item) const;
+
+    /// The container's database, and one of the container's scripts, as this transaction sees them.
+    Resource database() const;
+    Resource script(ResourceKind kind, std::string_view name) const;
+
+private:
+    friend struct Access;
+    struct State;
+    explicit Transaction(const State& state) : state_(state) {}
+
+    const State& state_;
+};
+
+// Queries
+
+using PlanPtr = std::shared_ptr<const planner::Plan>;
+/// Gives the body of `udf.name`, or an empty function if there is none.
+using FunctionFinder = std::function<UserFunction(const std::string& name)>;
+
+/// What a tool may change about one run of a query.
+struct QueryContext {
+    /// The query reads this transaction, on the calling thread alone, in place of a new snapshot. Nothing may be
+    /// written while rows are read. The throttle is left to whoever runs the transaction.
+    const Transaction* transaction = nullptr;
+    /// It is asked before the functions that are registered with the account.
+    FunctionFinder find_function{};
+    /// Continuation tokens are tied to this text in place of the query's own, so that queries with the same order of
+    /// rows can resume each other.
+    std::string token_text{};
+};
+
+/// The plan of `sql`, from the account's cache. Throws Error{BadRequest} for a bad query.
+PlanPtr plan_query(const Container& container, std::string_view sql);
+Rows run_query(const Container& container, PlanPtr plan, const Parameters& parameters, const QueryOptions& options,
+               const QueryContext& context);
+
+}  // namespace orrery::engine

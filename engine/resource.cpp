@@ -1,0 +1,127 @@
+// An account's tree of resources, for the tools.
+
+#include "engine/resource.h"
+
+#include <cassert>
+
+#include "core/partition/system_properties.h"
+#include "store/catalog/throughput.h"
+
+namespace orrery::engine {
+namespace {
+
+[[maybe_unused]] bool is_stored_as_given(ResourceKind kind) {
+    return kind != ResourceKind::Database && kind != ResourceKind::Container;
+}
+
+}  // namespace
+
+store::ResourceKind to_stored(ResourceKind kind) {
+    using enum store::ResourceKind;
+    switch (kind) {
+        case ResourceKind::Database: return Database;
+        case ResourceKind::Container: return Container;
+        case ResourceKind::User: return User;
+        case ResourceKind::Permission: return Permission;
+        case ResourceKind::StoredProcedure: return StoredProcedure;
+        case ResourceKind::Trigger: return Trigger;
+        case ResourceKind::UserDefinedFunction: return UserDefinedFunction;
+        case ResourceKind::ClientEncryptionKey: return ClientEncryptionKey;
+    }
+    return {};
+}
+
+Resource::Resource(State state) : state_(std::make_shared<const State>(std::move(state))) {}
+
+Resource::Resource(const Account& account) : Resource(State{Access::state(account), {}}) {}
+
+Resource::Resource(const Container& container)
+    : Resource(State{Access::state(container)->account, Access::state(container)->resource}) {}
+
+std::optional<Resource> Resource::find(const Account& account, std::string_view locator) {
+    const auto& state = Access::state(account);
+    std::optional<store::Resource> found = store::find_resource(*state->store->latest(), locator);
+    return found ? std::optional(Resource(State{state, std::move(*found)})) : std::nullopt;
+}
+
+std::vector<Resource> Resource::with_throughput(const Account& account) {
+    const auto& state = Access::state(account);
+    const auto snapshot = state->store->latest();
+    std::vector<Resource> owners;
+    for (const store::Resource& database : store::list_resources(*snapshot, {}, store::ResourceKind::Database)) {
+        if (store::throughput_of(database)) owners.push_back(Resource(State{state, database}));
+        for (store::Resource& container : store::list_resources(*snapshot, database, store::ResourceKind::Container)) {
+            if (!store::shares_throughput(container)) owners.push_back(Resource(State{state, std::move(container)}));
+        }
+    }
+    return owners;
+}
+
+const Json& Resource::body() const {
+    return state_->stored.body;
+}
+
+const std::string& Resource::rid() const {
+    return state_->stored.rid;
+}
+
+const std::string& Resource::locator() const {
+    return state_->stored.key;
+}
+
+std::vector<Resource> Resource::children(ResourceKind kind) const {
+    const auto snapshot = state_->account->store->latest();
+    std::vector<Resource> listed;
+    for (store::Resource& each : store::list_resources(*snapshot, state_->stored, to_stored(kind))) {
+        listed.push_back(Resource(State{state_->account, std::move(each)}));
+    }
+    return listed;
+}
+
+Resource Resource::child(ResourceKind kind, std::string_view name) const {
+    const auto snapshot = state_->account->store->latest();
+    return Resource(State{state_->account, store::locate_resource(*snapshot, state_->stored, to_stored(kind), name)});
+}
+
+Resource Resource::create_child(ResourceKind kind, const Json& body) const {
+    assert(is_stored_as_given(kind));
+    store::Resource created;
+    state_->account->catalog.change([&](StoreTransaction&, const store::ResourceWriter& writer) {
+        created = writer.create(state_->stored, to_stored(kind), body);
+    });
+    return Resource(State{state_->account, std::move(created)});
+}
+
+Resource Resource::replace_child(ResourceKind kind, std::string_view name, const Json& body,
+                                 std::string_view if_match) const {
+    assert(is_stored_as_given(kind));
+    store::Resource replaced;
+    state_->account->catalog.change([&](StoreTransaction& transaction, const store::ResourceWriter& writer) {
+        replaced = store::locate_resource(transaction, state_->stored, to_stored(kind), name);
+        writer.replace(replaced, body, if_match);
+    });
+    return Resource(State{state_->account, std::move(replaced)});
+}
+
+void Resource::delete_child(ResourceKind kind, std::string_view name, std::string_view if_match) const {
+    assert(is_stored_as_given(kind));
+    state_->account->catalog.change([&](StoreTransaction& transaction, const store::ResourceWriter& writer) {
+        const store::Resource erased = store::locate_resource(transaction, state_->stored, to_stored(kind), name);
+        check_etag(if_match, erased.body["_etag"].as_string());
+        writer.erase(erased);
+    });
+}
+
+Database Resource::as_database() const {
+    return Access::database(state_->account, state_->stored);
+}
+
+Container Resource::as_container() const {
+    return Access::container(state_->account, state_->stored);
+}
+
+std::optional<Throughput> Resource::throughput() const {
+    return store::throughput_of(state_->stored);
+}
+
+}  // namespace orrery::engine

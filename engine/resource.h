@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/internal.h"
+#include "engine/state.h"
+
+namespace orrery::engine {
+
+struct Resource::State {
+    std::shared_ptr<AccountState> account;
+    store::Resource stored;
+};
+
+store::ResourceKind to_stored(ResourceKind kind);
+
+}  // namespace orrery::engine

@@ -1,0 +1,25 @@
+# Checks each compiled target under `folder` against its own include path, so that a new tool is covered by itself.
+function(check_tools_under folder)
+  get_property(targets DIRECTORY ${folder} PROPERTY BUILDSYSTEM_TARGETS)
+  foreach(target ${targets})
+    get_target_property(type ${target} TYPE)
+    if(NOT type MATCHES "^(STATIC_LIBRARY|EXECUTABLE)$")
+      continue()
+    endif()
+    get_target_property(links ${target} LINK_LIBRARIES)
+    set(allowed "")
+    if(orrery_engine_internal IN_LIST links)
+      set(allowed engine/internal.h)
+    endif()
+    add_test(NAME layers_of_${target}
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-tool ${PROJECT_SOURCE_DIR} ${CMAKE_CXX_COMPILER}
+                     "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>" ${allowed})
+  endforeach()
+  get_property(rooms DIRECTORY ${folder} PROPERTY SUBDIRECTORIES)
+  foreach(room ${rooms})
+    check_tools_under(${room})
+  endforeach()
+endfunction()
+check_tools_under(${PROJECT_SOURCE_DIR}/tools)
+
+add_test(NAME layers_are_not_bypassed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-include-paths ${PROJECT_SOURCE_DIR})
