@@ -22,7 +22,7 @@ UserFunction FunctionRegistry::find(const std::string& name) const {
     const std::lock_guard lock(mutex_);
     const auto found = functions_.find(name);
     if (found == functions_.end()) return {};
-    // Every query calls the one object that was registered, and not a copy with a state of its own.
+    // Every query calls the object that was registered. A copy would have its own state.
     return [function = found->second](const std::vector<Json>& arguments) { return (*function)(arguments); };
 }
 

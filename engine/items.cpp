@@ -32,7 +32,7 @@ std::string partition_prefix(const ContainerDescription& container, const Partit
     return prefix;
 }
 
-/// The physical partition that a key of the store lies in, if the throttle needs to know.
+/// The physical partition that a store key lies in, or none if the container is not throttled.
 store::Throttle::Partitions partitions_to_throttle(const ContainerDescription& container, std::string_view key) {
     if (!container.properties.throttle) return {};
     return {&container.partitions.locate(container.layout.effective_key_of(key)), 1};

@@ -1,4 +1,4 @@
-// Patches and batch operations as the service writes them.
+// Reads patches and batch operations from the service's JSON.
 
 #include <array>
 

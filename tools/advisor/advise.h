@@ -6,18 +6,18 @@
 #include <string>
 #include <vector>
 
-#include "tools/advisor/verdict.h"
+#include "tools/advisor/ranking/verdict.h"
 
 namespace orrery::advisor {
 
-struct Question {
+struct AdviceRequest {
     std::vector<Query> workload{};
-    std::vector<Key> candidates{};  ///< With none, the advisor finds its own.
-    Outlook outlook{};
+    std::vector<Key> candidates{};  ///< If there are none, the advisor searches for keys itself.
+    Expectations expectations{};
     std::string time_path{};  ///< The property that says when an item was written, if one does.
 };
 
-struct Contender {
+struct RankedKey {
     Assessment facts;
     Verdict verdict;
     bool is_current = false;  ///< Whether the container that the items came from has this key.
@@ -28,18 +28,18 @@ struct Advice {
         std::string name;
         Place place;
         std::string text;
-        double share;  ///< Of the workload.
+        double share;  ///< Its share of the workload, from 0 to 1.
     };
 
-    const Contender& best() const { return contenders.front(); }
+    const RankedKey& best() const { return candidates.front(); }
 
     std::string recommendation;
-    std::vector<Contender> contenders;  ///< The best first.
+    std::vector<RankedKey> candidates;  ///< The best first.
     std::size_t keys_assessed = 0;
-    std::vector<QuerySummary> queries;  ///< In the order of each contender's `reads.queries`.
+    std::vector<QuerySummary> queries;  ///< In the order of each candidate's `reads.queries`.
     std::vector<std::string> assumptions;
     std::vector<std::string> warnings;  ///< Why the advice may be wrong, such as too small a sample.
-    ContainerProperties container;      ///< With the best key.
+    ContainerProperties container;      ///< The container's definition with the best key.
 
     std::size_t sample_items = 0;
     std::uint64_t sample_bytes = 0;
@@ -50,7 +50,7 @@ struct Advice {
 /// Calls its argument with each sample item.
 using ItemSource = std::function<void(const std::function<void(json::Value)>&)>;
 
-/// Throws an Error that names what is wrong with the question or the items.
-Advice advise(Question question, const ItemSource& items);
+/// Throws an Error that names what is wrong with the request or the items.
+Advice advise(AdviceRequest request, const ItemSource& items);
 
 }  // namespace orrery::advisor

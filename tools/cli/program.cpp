@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "tools/cli/terminal.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 namespace {

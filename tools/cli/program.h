@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/cli/command.h"
+#include "tools/cli/arguments/command.h"
 
 namespace orrery::cli {
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "manual.h"
-#include "tools/cli/commands.h"
+#include "tools/cli/commands/commands.h"
 
 namespace orrery::manual {
 namespace {
@@ -93,7 +93,7 @@ case $words[1] in
 {cases}esac
 )sh";
 
-/// For the inside of single quotes, within a description.
+/// Escapes a description for use inside single quotes.
 std::string zsh_text(std::string_view text) {
     std::string escaped;
     for (const char character : text) {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "manual.h"
-#include "tools/cli/commands.h"
+#include "tools/cli/commands/commands.h"
 
 namespace orrery::manual {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The commands, described for other programs.
+// Describes the commands for other programs: the man page and the shells' completions.
 
 #include <string>
 #include <string_view>

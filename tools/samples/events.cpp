@@ -49,7 +49,7 @@ constexpr std::uint64_t scramble(std::uint64_t bits) {
     return bits ^ bits >> 31;
 }
 
-/// The standard distributions differ between standard libraries, and the events must not.
+/// The standard distributions are not used, because they differ between standard libraries and the events must not.
 class Random {
 public:
     explicit Random(std::uint64_t seed) : state_(seed) {}

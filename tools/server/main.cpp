@@ -4,17 +4,15 @@
 
 #include <arpa/inet.h>
 
-#include "tools/cli/commands.h"
+#include "tools/cli/arguments/serve_options.h"
+#include "tools/cli/commands/commands.h"
 #include "tools/cli/program.h"
-#include "tools/cli/serve_options.h"
-#include "tools/cli/terminal.h"
+#include "tools/cli/terminal/terminal.h"
 #include "tools/server/http/server.h"
 #include "tools/server/rest/gateway.h"
 
 namespace orrery::cli::serve {
 namespace {
-
-
 
 constexpr std::uint16_t default_port = 8081;
 
@@ -24,7 +22,8 @@ std::string read_master_key(const Arguments& arguments) {
     return arguments.find(master_key_option).value_or(std::string(is_set ? from_environment : rest::well_known_key));
 }
 
-/// Judged before anything listens, so no other host name is trusted to stay on this machine.
+/// This is decided before the server listens and without resolving names, so the only host name that counts is
+/// localhost.
 bool is_loopback(const std::string& host) {
     in_addr address{};
     const bool is_ipv4 = inet_pton(AF_INET, host.c_str(), &address) == 1;

@@ -6,9 +6,9 @@
 #include "fuzz/messy_container.h"
 #include "tools/server/http/request_parser.h"
 #include "tools/server/http/wire_format.h"
-#include "tools/server/rest/address.h"
 #include "tools/server/rest/gateway.h"
-#include "tools/server/rest/text.h"
+#include "tools/server/rest/protocol/address.h"
+#include "tools/server/rest/protocol/text.h"
 
 namespace orrery::fuzz {
 namespace {

@@ -27,8 +27,8 @@ std::vector<Query> workload(const std::string& text) {
     return read_workload(input, "queries");
 }
 
-Advice advise_on(const Items& items, Question question) {
-    return advise(std::move(question), [&](const auto& take) {
+Advice advise_on(const Items& items, AdviceRequest request) {
+    return advise(std::move(request), [&](const auto& take) {
         for (const Json& item : items) take(json::view(item));
     });
 }
@@ -57,15 +57,15 @@ Items five_tenants() {
     return items;
 }
 
-const Contender& find(const Advice& advice, std::string_view key) {
+const RankedKey& find(const Advice& advice, std::string_view key) {
     const auto found =
-        std::ranges::find(advice.contenders, key, [](const Contender& each) { return each.facts.key.text(); });
-    REQUIRE(found != advice.contenders.end());
+        std::ranges::find(advice.candidates, key, [](const RankedKey& each) { return each.facts.key.text(); });
+    REQUIRE(found != advice.candidates.end());
     return *found;
 }
 
-bool has(const Contender& contender, Kind kind, std::string_view rule) {
-    return std::ranges::any_of(contender.verdict.reasons,
+bool has(const RankedKey& candidate, Kind kind, std::string_view rule) {
+    return std::ranges::any_of(candidate.verdict.reasons,
                                [&](const Reason& reason) { return reason.kind == kind && reason.rule == rule; });
 }
 
@@ -86,18 +86,18 @@ TEST_CASE("with a few huge tenants and queries by tenant, tenant and user wins")
 TEST_CASE("with five tenants and heavy writes, the first level is a bottleneck and a synthetic key is advised") {
     const auto [queries, expected] = GENERATE(table<std::string, std::string>(
         {{by_tenant_and_user, "/TenantId+/UserId"}, {by_tenant + by_tenant_and_user, "/TenantId+/UserId%4, /id"}}));
-    Question question{.workload = workload(queries), .outlook = {.writes_per_second = 20'000}};
-    const Advice heavy = advise_on(five_tenants(), question);
+    AdviceRequest request{.workload = workload(queries), .expectations = {.writes_per_second = 20'000}};
+    const Advice heavy = advise_on(five_tenants(), request);
     CHECK(heavy.recommendation == "Use the synthetic key " + expected + ".");
     CHECK(heavy.best().facts.reads.workload.share_of(RouteKind::FanOut) == 0);
-    const Contender& plain = find(heavy, "/TenantId, /UserId");
+    const RankedKey& plain = find(heavy, "/TenantId, /UserId");
     CHECK(has(plain, Kind::Blocker, "write-bottleneck"));
     CHECK(ceiling_for(plain.facts.writes.first_level_share) == Approx(50'000));
 
-    question.outlook.writes_per_second = 1000;
-    CHECK(advise_on(five_tenants(), question).container.partition_key == Paths{"/TenantId", "/UserId"});
-    question.outlook.writes_per_second.reset();
-    const Advice unknown = advise_on(five_tenants(), question);
+    request.expectations.writes_per_second = 1000;
+    CHECK(advise_on(five_tenants(), request).container.partition_key == Paths{"/TenantId", "/UserId"});
+    request.expectations.writes_per_second.reset();
+    const Advice unknown = advise_on(five_tenants(), request);
     CHECK(unknown.container.partition_key == Paths{"/TenantId", "/UserId"});
     CHECK(has(unknown.best(), Kind::Caution, "write-bottleneck"));
 }
@@ -107,24 +107,24 @@ TEST_CASE("where a tenant's user can pass the limit, a third level is advised") 
     add_tenant(items, "Contoso", 1, 1000);
     const Advice advice = advise_on(items, {.workload = workload(by_tenant + by_tenant_and_user)});
     CHECK(advice.container.partition_key == Paths{"/TenantId", "/UserId", "/id"});
-    const Contender& shorter = find(advice, "/TenantId, /UserId");
+    const RankedKey& shorter = find(advice, "/TenantId, /UserId");
     CHECK(has(shorter, Kind::Blocker, "logical-limit"));
     CHECK(shorter.facts.largest_logical_partition().prefix == R"(["Contoso","Contoso-0"])");
 }
 
 TEST_CASE("no level is added where growth brings more tenants, or where the container stays small") {
-    Question question{.workload = workload(by_tenant + by_tenant_and_user)};
+    AdviceRequest request{.workload = workload(by_tenant + by_tenant_and_user)};
     SECTION("more tenants") {
-        question.outlook.more_of = {partition::KeyPath::parse("/TenantId")};
-        const Advice advice = advise_on(few_huge_tenants(), question);
+        request.expectations.more_of = {partition::KeyPath::parse("/TenantId")};
+        const Advice advice = advise_on(few_huge_tenants(), request);
         CHECK(any_mentions(advice.assumptions, "more values of /TenantId"));
         CHECK(advice.best().facts.partition_sizes.size() == 16);
         CHECK(advice.best().facts.reads.workload.partitions == Approx(1));
     }
     SECTION("small") {
-        question.outlook.expected_size = gigabyte;
+        request.expectations.expected_size = gigabyte;
     }
-    CHECK(advise_on(few_huge_tenants(), question).container.partition_key == Paths{"/TenantId"});
+    CHECK(advise_on(few_huge_tenants(), request).container.partition_key == Paths{"/TenantId"});
 }
 
 TEST_CASE("frequencies decide between keys") {
@@ -169,7 +169,7 @@ TEST_CASE("predicted sizes and visits are those of a real container") {
     const Advice advice =
         advise_on(items, {.workload = workload(script),
                           .candidates = {Key::parse(key)},
-                          .outlook = {.container = properties, .expected_size = 1, .throughput = throughput}});
+                          .expectations = {.container = properties, .expected_size = 1, .throughput = throughput}});
     const Assessment& facts = advice.best().facts;
 
     std::vector<std::int64_t> sizes;
@@ -193,7 +193,7 @@ TEST_CASE("predicted sizes and visits are those of a real container") {
     const Advice unbound =
         advise_on(items, {.workload = workload(by_tenant),
                           .candidates = {Key::parse(key)},
-                          .outlook = {.container = properties, .expected_size = 1, .throughput = throughput}});
+                          .expectations = {.container = properties, .expected_size = 1, .throughput = throughput}});
     CHECK(unbound.best().facts.reads.workload.partitions == Approx(visits / 3000));
 }
 
@@ -201,11 +201,11 @@ TEST_CASE("a key that follows time takes all of a moment's writes") {
     Items items;
     for (int i = 0; i < 6000; ++i)
         items.push_back(Json::object({{"batch", i % 10}, {"device", i % 97}, {"_ts", i % 10 * 1000 + i / 10}}));
-    Question question{.candidates = {Key::parse("/batch,/id"), Key::parse("/device")},
-                      .outlook = {.writes_per_second = 5000}};
-    CHECK(find(advise_on(items, question), "/batch, /id").verdict.blockers() == 0);
-    question.time_path = "/_ts";
-    const Advice advice = advise_on(items, question);
+    AdviceRequest request{.candidates = {Key::parse("/batch,/id"), Key::parse("/device")},
+                          .expectations = {.writes_per_second = 5000}};
+    CHECK(find(advise_on(items, request), "/batch, /id").verdict.blockers() == 0);
+    request.time_path = "/_ts";
+    const Advice advice = advise_on(items, request);
     CHECK(find(advice, "/batch, /id").facts.writes.busiest_share == 1);
     CHECK(has(find(advice, "/batch, /id"), Kind::Blocker, "write-bottleneck"));
     CHECK_FALSE(find(advice, "/device").facts.writes.follow_time);
@@ -219,7 +219,7 @@ TEST_CASE("unique keys and ids are checked within each logical partition") {
             .elements();
     const Advice advice =
         advise_on(items, {.candidates = {Key::parse("/org"), Key::parse("/team"), Key::parse("/org,/id")},
-                          .outlook = {.container = {.unique_keys = {{"/email"}}}}});
+                          .expectations = {.container = {.unique_keys = {{"/email"}}}}});
     const Uniqueness& by_org = find(advice, "/org").facts.unique_keys.at(0);
     CHECK(by_org.refused == 2);
     CHECK(by_org.admitted == 1);
@@ -249,11 +249,11 @@ TEST_CASE("a long log keeps the weight of its values") {
 
 TEST_CASE("a question that cannot be answered is refused with its cause") {
     const Items items = five_tenants();
-    const auto refusal = [&](const Question& question) { return error_of([&] { advise_on(items, question); }); };
+    const auto refusal = [&](const AdviceRequest& request) { return error_of([&] { advise_on(items, request); }); };
     CHECK(mentions(refusal({.candidates = {Key::parse("/tenantid")}}), "the items have /TenantId"));
     CHECK(mentions(refusal({.workload = workload("SELECT 1;\nSELECT d.x FROM c")}), "queries:2:8: "));
     CHECK(mentions(refusal({.time_path = "/when"}), "no item has a time at /when"));
-    CHECK(mentions(refusal({.outlook = {.expected_size = gigabyte << 20}}), "too many to simulate"));
+    CHECK(mentions(refusal({.expectations = {.expected_size = gigabyte << 20}}), "too many to simulate"));
     CHECK(mentions(error_of([] { advise_on({}, {}); }), "no items"));
     CHECK(mentions(error_of([] { Key::parse("/a+/b%1"); }), "2 to 1024 buckets"));
     CHECK(mentions(error_of([] { workload("-- frequency: often\nSELECT 1"); }), "queries:1:1: a frequency is"));

@@ -1,4 +1,4 @@
-#include "tools/advisor/lint.h"
+#include "tools/advisor/lint/lint.h"
 
 #include <algorithm>
 
@@ -18,7 +18,7 @@ bool reads_one_item(const planner::Plan& plan, const planner::Route& route) {
            !plan.root.grouping && plan.root.gives_at_most_one_row();
 }
 
-/// The first level that the filter fixes in vain, since it leaves an earlier one open.
+/// The first level that the filter fixes while it leaves the level before it open, so that the route is not narrowed.
 std::optional<std::size_t> level_after_gap(const planner::Route& route, std::size_t levels) {
     if (route.targets.empty()) return std::nullopt;
     for (std::size_t level = 1; level < levels; ++level) {

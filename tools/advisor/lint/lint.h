@@ -1,21 +1,21 @@
 #pragma once
 
-// Checks queries against a container's definition, with no data. A parameter stands for some one value.
+// Checks queries against a container's definition, with no data. A parameter counts as one unknown value.
 
 #include <span>
 #include <string>
 #include <vector>
 
 #include "orrery/properties.h"
-#include "tools/advisor/workload.h"
+#include "tools/advisor/workload/workload.h"
 
 namespace orrery::advisor {
 
 struct Finding {
     std::string rule;
     bool is_error = false;
-    bool is_allowed = false;  ///< By a comment on its query.
-    Place start{};            ///< Without a file for what the command line defined.
+    bool is_allowed = false;  ///< Whether a comment on the query allows it.
+    Place start{};            ///< It has no file if the command line gave the definition.
     Place end{};              ///< Exclusive.
     std::string message{};
     std::string suggestion{};
@@ -28,7 +28,7 @@ struct Finding {
 std::vector<Finding> lint(std::span<const Query> queries, const ContainerProperties& container,
                           const Place& definition);
 
-/// What `finding` is in the output of `lint --format json`.
+/// One finding as `lint --format json` prints it.
 Json to_json(const Finding& finding);
 
 /// A SARIF 2.1.0 log of one run.

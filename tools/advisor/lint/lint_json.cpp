@@ -1,15 +1,15 @@
-// Findings for programs to read.
+// Lint's findings as JSON and as SARIF.
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
-#include "tools/advisor/lint.h"
+#include "tools/advisor/lint/lint.h"
 
 namespace orrery::advisor {
 namespace {
 
-/// The planner's other cautions are about what the service may refuse.
+/// A rule that is not listed is a warning of the planner about something that the service may refuse.
 std::string_view summary_of(std::string_view rule) {
     static constexpr std::pair<std::string_view, std::string_view> summaries[] = {
         {"invalid-query", "The service refuses the query"},

@@ -1,4 +1,4 @@
-#include "tools/advisor/search.h"
+#include "tools/advisor/ranking/search.h"
 
 #include <algorithm>
 #include <bit>
@@ -10,7 +10,7 @@ namespace {
 using partition::KeyPath;
 
 /// How many properties are tried as the first, the second and the third of a key, besides /id.
-constexpr std::array<std::size_t, partition::max_levels> breadths{5, 3, 1};
+constexpr std::array<std::size_t, partition::max_levels> choices_per_level{5, 3, 1};
 
 constexpr std::size_t least_buckets = 4;
 
@@ -21,8 +21,8 @@ Key with(Key key, const KeyPath& path) {
 
 class Search {
 public:
-    Search(const Demand& demand, const Projection& projection)
-        : demand_(demand), projection_(projection), sample_(projection.sample) {}
+    Search(const PlannedWorkload& workload, const Projection& projection)
+        : workload_(workload), projection_(projection), sample_(projection.sample) {}
 
     std::vector<Assessment> run() && {
         extend({});
@@ -42,18 +42,20 @@ private:
             const bool is_usable = !property.is_id() && property.column.distinct.size() > 1 &&
                                    2 * property.lacking < sample_.size() &&
                                    std::ranges::count(key.sources, property.path) == 0;
-            const double share = is_usable ? demand_.share_fixing(with(key, property.path).sources) : 0;
+            const double share = is_usable ? workload_.share_fixing(with(key, property.path).sources) : 0;
             if (is_usable && (share > 0 || property.kind <= Property::Kind::Label) && divides(property, key))
                 choices.push_back({share, &property});
         }
         std::ranges::stable_sort(choices, {}, [&](const Choice& choice) {
-            // Of identifiers, the coarsest is the likeliest parent of the others. Of labels, the finest divides best.
+            // The identifier with the fewest values is most likely the parent of the others. The label with the most
+            // values divides the data best.
             const auto values = static_cast<std::ptrdiff_t>(choice.property->column.distinct.size());
             const Property::Kind kind = choice.property->kind;
             return std::tuple(-choice.share_fixing, kind, kind == Property::Kind::Identifier ? values : -values);
         });
         std::vector<KeyPath> paths;
-        for (const Choice& choice : std::span(choices).first(std::min(choices.size(), breadths[key.sources.size()])))
+        for (const Choice& choice :
+             std::span(choices).first(std::min(choices.size(), choices_per_level[key.sources.size()])))
             paths.push_back(choice.property->path);
         paths.push_back(sample_.id().path);
         return paths;
@@ -78,18 +80,18 @@ private:
     }
 
     void consider(const Key& key) {
-        const Assessment facts = found_.emplace_back(assess(key, demand_, projection_));
+        const Assessment facts = found_.emplace_back(assess(key, workload_, projection_));
         const bool can_grow = key.sources.size() < partition::max_levels && key.sources.back() != sample_.id().path;
-        if (can_grow && is_tight(facts.largest_logical_partition(), projection_)) extend(key);
+        if (can_grow && is_over_half_full(facts.largest_logical_partition(), projection_)) extend(key);
 
         const bool is_hot = is_bottleneck(facts, projection_) || may_be_bottleneck(facts, projection_);
         if (can_grow && is_hot && key.sources.size() == 1 && is_favoured(key)) consider_synthetic(facts);
     }
 
-    /// Whether queries fix its property at least half as often as they do any other.
+    /// Whether queries fix the key's property at least half as often as the property that they fix most.
     bool is_favoured(const Key& key) const {
-        return !demand_.most_fixed.empty() &&
-               2 * demand_.share_fixing(key.sources) >= demand_.share_fixing(std::span(demand_.most_fixed).first(1));
+        return !workload_.most_fixed.empty() && 2 * workload_.share_fixing(key.sources) >=
+                                                    workload_.share_fixing(std::span(workload_.most_fixed).first(1));
     }
 
     void consider_synthetic(const Assessment& plain) {
@@ -98,7 +100,7 @@ private:
         const bool has_id = key.sources.back() == sample_.id().path;
         if (!has_id) consider(key);
         // Buckets serve the queries that know only the first property.
-        if (demand_.share_fixing(key.sources) >= demand_.share_fixing(plain.key.sources) && !has_id) return;
+        if (workload_.share_fixing(key.sources) >= workload_.share_fixing(plain.key.sources) && !has_id) return;
         const double for_writes = projection_.write_load() / ceiling_for(plain.writes.first_level_share);
         const double for_size = static_cast<double>(plain.largest_logical_partition().bytes) /
                                 static_cast<double>(projection_.logical_limit());
@@ -109,7 +111,7 @@ private:
         consider(key);
     }
 
-    const Demand& demand_;
+    const PlannedWorkload& workload_;
     const Projection& projection_;
     const Sample& sample_;
     std::vector<Assessment> found_;
@@ -117,8 +119,8 @@ private:
 
 }  // namespace
 
-std::vector<Assessment> search_keys(const Demand& demand, const Projection& projection) {
-    return Search(demand, projection).run();
+std::vector<Assessment> search_keys(const PlannedWorkload& workload, const Projection& projection) {
+    return Search(workload, projection).run();
 }
 
 }  // namespace orrery::advisor

@@ -1,11 +1,11 @@
 #pragma once
 
-// What the facts about a key amount to: reasons in plain sentences, and a place in the ranking.
+// Turns the measurements of a key into reasons, in plain sentences, and into a cost by which keys are ranked.
 
 #include <string>
 #include <vector>
 
-#include "tools/advisor/assessment.h"
+#include "tools/advisor/simulation/assessment.h"
 
 namespace orrery::advisor {
 
@@ -26,19 +26,19 @@ std::string_view to_string(Reason::Kind kind);
 struct Verdict {
     std::size_t blockers() const;
 
-    std::vector<Reason> reasons;  ///< The gravest first.
-    /// Orders keys that have as many blockers. It is the reach of an average query, from 0 to 1, plus a price for each
-    /// drawback.
+    std::vector<Reason> reasons;  ///< The most serious first.
+    /// It orders keys that have the same number of blockers. It is the share of the data that an average query reaches,
+    /// from 0 to 1, plus a penalty for each drawback.
     double cost = 0;
 };
 
-/// Whether `holding` takes more than half of what a logical partition may, so that another level is worth its price.
-bool is_tight(const Holding& holding, const Projection& projection);
+/// Whether `usage` is more than half of the limit of a logical partition, so that another level is worthwhile.
+bool is_over_half_full(const PrefixUsage& usage, const Projection& projection);
 /// Whether the expected writes to one value of the first level are more than a physical partition can take.
 bool is_bottleneck(const Assessment& facts, const Projection& projection);
 /// Whether the first level would be a bottleneck for heavy writes, where their rate is not known.
 bool may_be_bottleneck(const Assessment& facts, const Projection& projection);
 
-Verdict judge(const Assessment& facts, const Demand& demand, const Projection& projection);
+Verdict judge(const Assessment& facts, const PlannedWorkload& workload, const Projection& projection);
 
 }  // namespace orrery::advisor

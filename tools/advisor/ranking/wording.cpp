@@ -1,4 +1,4 @@
-#include "tools/advisor/wording.h"
+#include "tools/advisor/ranking/wording.h"
 
 #include <cmath>
 

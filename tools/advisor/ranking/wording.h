@@ -1,12 +1,12 @@
 #pragma once
 
-// Estimates as the advice words them, with no more digits than they deserve.
+// Formats estimates for the advice, with no more digits than their precision supports.
 
 #include <string>
 
 namespace orrery::advisor {
 
-/// "37%", "4.2%", "<0.1%". Only all is "100%".
+/// Such as "37%", "4.2%" or "<0.1%". A share just below 1 is ">99%", never "100%".
 std::string percent(double share);
 /// To three significant digits: "2.5", "48", "12,300".
 std::string roughly(double number);

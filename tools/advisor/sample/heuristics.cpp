@@ -1,4 +1,4 @@
-#include "tools/advisor/key_like.h"
+#include "tools/advisor/sample/heuristics.h"
 
 #include <algorithm>
 #include <map>
@@ -35,7 +35,7 @@ bool is_date(std::string_view text) {
            (text.size() == 7 || text[7] == text[4]);
 }
 
-struct Census {
+struct PathCounts {
     void count(Value object) {
         for (const json::Member member : object.members()) {
             names.emplace_back(member.name);
@@ -84,12 +84,12 @@ Kind kind_of(const KeyPath& path, std::span<const Json> items) {
     return is_usual(labels) ? Kind::Label : Kind::Other;
 }
 
-std::vector<KeyPath> key_like_paths(std::span<const Json> items, std::size_t limit) {
-    Census census;
-    for (const Json& item : items) census.count(json::view(item));
+std::vector<KeyPath> likely_key_paths(std::span<const Json> items, std::size_t limit) {
+    PathCounts counts;
+    for (const Json& item : items) counts.count(json::view(item));
 
     std::multimap<std::pair<Kind, std::size_t>, KeyPath> by_kind_and_depth;
-    for (const auto& [texts, count] : census.items_with) {
+    for (const auto& [texts, count] : counts.items_with) {
         const std::vector<json::PropertyName> names(texts.begin(), texts.end());
         const std::optional<KeyPath> path = 10 * count >= 9 * items.size() ? to_key_path(names) : std::nullopt;
         if (const Kind kind = path ? kind_of(*path, items) : Kind::Other; kind <= Kind::Label)

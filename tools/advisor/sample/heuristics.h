@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "tools/advisor/sample.h"
+#include "tools/advisor/sample/sample.h"
 
 namespace orrery::advisor {
 
@@ -16,7 +16,7 @@ std::optional<partition::KeyPath> to_key_path(std::span<const json::PropertyName
 Property::Kind kind_of(const partition::KeyPath& path, std::span<const Json> items);
 
 /// At most `limit` identifiers and labels that nearly all of `items` have, the likeliest first.
-std::vector<partition::KeyPath> key_like_paths(std::span<const Json> items, std::size_t limit);
+std::vector<partition::KeyPath> likely_key_paths(std::span<const Json> items, std::size_t limit);
 
 /// Whether the name is one such as "status", whose value an application changes.
 bool sounds_changeable(const partition::KeyPath& path);

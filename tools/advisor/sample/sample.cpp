@@ -1,4 +1,4 @@
-#include "tools/advisor/sample.h"
+#include "tools/advisor/sample/sample.h"
 
 #include <algorithm>
 
@@ -8,7 +8,7 @@
 #include "core/partition/effective_key.h"
 #include "core/partition/system_properties.h"
 #include "core/partition/unique_key.h"
-#include "tools/advisor/key_like.h"
+#include "tools/advisor/sample/heuristics.h"
 
 namespace orrery::advisor {
 namespace {
@@ -20,7 +20,7 @@ constexpr std::size_t max_first_items = 2000;
 constexpr std::size_t max_first_bytes = std::size_t{32} << 20;
 constexpr std::size_t max_properties_found = 12;
 
-/// Spreads the bits of a counter.
+/// Fibonacci hashing, which spreads consecutive numbers evenly.
 constexpr std::uint64_t scatter(std::uint64_t number) {
     return number * 0x9E3779B97F4A7C15;
 }
@@ -97,7 +97,7 @@ void Sampler::add(Value item) {
 
 void Sampler::choose_properties() {
     has_chosen_ = true;
-    for (KeyPath& path : key_like_paths(first_items_, max_properties_found)) keep(std::move(path));
+    for (KeyPath& path : likely_key_paths(first_items_, max_properties_found)) keep(std::move(path));
     for (Property& property : sample_.properties)
         property.kind =
             property.path == sample_.time_path ? Property::Kind::Time : kind_of(property.path, first_items_);

@@ -17,7 +17,7 @@ namespace orrery::advisor {
 
 inline constexpr std::size_t max_sample_items = 10'000'000;
 
-/// The first eight bytes of one level of an effective key. They order values as the whole of it does.
+/// The first eight bytes of one level of an effective key. They sort in the same order as the whole level.
 using Hash = std::uint64_t;
 Hash leading_bytes(std::string_view effective_key);
 Hash hash_of(json::Value component);
@@ -32,7 +32,7 @@ struct Column {
 
     Hash hash(ItemNumber item) const { return distinct[ranks[item]]; }
 
-    std::vector<Hash> distinct;        ///< In order.
+    std::vector<Hash> distinct;        ///< In ascending order.
     std::vector<std::uint32_t> ranks;  ///< For each item, an index into `distinct`.
     std::size_t commonest = 0;         ///< The most items that share a hash.
 };
@@ -52,8 +52,8 @@ struct Property {
     Kind kind = Kind::Other;
     Column column{};
     std::size_t lacking = 0;  ///< Items in which it is missing, null, an array or an object.
-    std::string longest{};    ///< Of its strings.
-    /// Some of its values, as brief JSON text. A common value is all but certain to be among them.
+    std::string longest{};    ///< The longest of its string values.
+    /// A sample of its values, as brief JSON text. A common value is almost certainly among them.
     std::unordered_map<Hash, std::string> texts{};
 };
 
@@ -68,14 +68,14 @@ struct Sample {
     /// Null unless the property was kept. Every sample has /id.
     const Property* find(const partition::KeyPath& path) const;
     const Property& id() const { return properties.front(); }
-    /// As brief JSON text.
+    /// The item's id, as brief JSON text.
     std::string_view id_of(ItemNumber item) const;
 
-    std::vector<std::uint32_t> sizes;  ///< As a container would count them.
+    std::vector<std::uint32_t> sizes;  ///< Each item's size in bytes, as a container would count it.
     std::uint64_t bytes = 0;
     std::vector<Property> properties;
     std::vector<Constraint> unique_keys;
-    std::size_t items_without_id = 0;  ///< They are given one, as on import.
+    std::size_t items_without_id = 0;  ///< Each is given an id, as an import would do.
 
     std::optional<partition::KeyPath> time_path;
     std::vector<ItemNumber> in_time_order;  ///< The items that have a time.
@@ -109,7 +109,7 @@ private:
     bool has_chosen_ = false;
     std::vector<std::deque<Hash>> property_hashes_;
     std::vector<std::deque<Hash>> constraint_hashes_;
-    std::deque<std::pair<std::array<unsigned char, 28>, ItemNumber>> times_;  ///< The start of each one's sort key.
+    std::deque<std::pair<std::array<unsigned char, 28>, ItemNumber>> times_;  ///< Each time's sort key, truncated.
     json::Builder body_;
     std::string scratch_;
 };

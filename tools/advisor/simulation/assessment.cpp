@@ -1,4 +1,4 @@
-#include "tools/advisor/assessment.h"
+#include "tools/advisor/simulation/assessment.h"
 
 #include <algorithm>
 
@@ -10,9 +10,9 @@ namespace orrery::advisor {
 namespace {
 
 constexpr std::size_t max_examples = 5;
-/// Items that follow each other in time stand for the writes of one moment.
-constexpr std::size_t items_per_moment = 200;
-constexpr std::size_t max_moments = 101;
+/// This many items that are consecutive in time stand for the writes of one time window.
+constexpr std::size_t items_per_window = 200;
+constexpr std::size_t max_windows = 101;
 
 double ratio(std::size_t part, std::size_t whole) {
     return static_cast<double>(part) / static_cast<double>(whole);
@@ -25,11 +25,11 @@ public:
         for (const partition::KeyPath& path : key.sources) sources_.push_back(&projection.property(path));
     }
 
-    Assessment run(const Demand& demand) const {
+    Assessment run(const PlannedWorkload& workload) const {
         Assessment facts{.key = key_,
                          .lacking = count_lacking(sources_),
                          .partition_sizes = placement_.partition_sizes(),
-                         .reads = measure_reads(demand, projection_, key_, placement_),
+                         .reads = measure_reads(workload, projection_, key_, placement_),
                          .writes = measure_writes(),
                          .ids = check({sample_.id().path}, sample_.id().column)};
         for (std::size_t level = 0; level < key_.levels(); ++level) facts.levels.push_back(describe(level));
@@ -69,7 +69,7 @@ private:
         return fmt::to_string(fmt::join(parts, "+"));
     }
 
-    Holding holding(const Prefix& prefix, std::size_t length) const {
+    PrefixUsage usage_of(const Prefix& prefix, std::size_t length) const {
         std::vector<std::string> texts;
         for (std::size_t level = 0; level < length; ++level)
             texts.push_back(text_of(level, placement_.items_of(prefix)[0]));
@@ -85,17 +85,17 @@ private:
                 .prefixes = prefixes.size(),
                 .skew = ratio(std::ranges::max(prefixes, {}, &Prefix::items).items() * prefixes.size(), sample_.size()),
                 .lacking = count_lacking(sources_of(level)),
-                .largest = holding(std::ranges::max(prefixes, {}, size), level + 1)};
+                .largest = usage_of(std::ranges::max(prefixes, {}, size), level + 1)};
     }
 
     void find_spanning(Assessment& facts) const {
         for (std::size_t length = 1; length < key_.levels(); ++length) {
             for (const Prefix& prefix : placement_.prefixes(length)) {
-                if (placement_.partitions_of(prefix).count > 1) facts.spanning.push_back(holding(prefix, length));
+                if (placement_.partitions_of(prefix).count > 1) facts.spanning.push_back(usage_of(prefix, length));
             }
         }
         facts.spanning_count = facts.spanning.size();
-        std::ranges::stable_sort(facts.spanning, std::greater(), &Holding::bytes);
+        std::ranges::stable_sort(facts.spanning, std::greater(), &PrefixUsage::bytes);
         facts.spanning.resize(std::min(facts.spanning.size(), max_examples));
     }
 
@@ -104,11 +104,11 @@ private:
         for (const Prefix& prefix : placement_.prefixes(key_.levels()))
             placement_.spread(prefix, ratio(prefix.items(), sample_.size()), writes.partition_shares);
         for (const Prefix& first : placement_.prefixes(1)) {
-            const double share = ratio(first.items(), sample_.size()) / (first.multiplies ? projection_.scale : 1);
+            const double share = ratio(first.items(), sample_.size()) / (first.grows_in_number ? projection_.scale : 1);
             writes.first_level_share = std::max(writes.first_level_share, share);
         }
         writes.busiest_share = std::ranges::max(writes.partition_shares);
-        if (const double share = share_of_a_moment(); share > 2 * writes.first_level_share) {
+        if (const double share = share_in_time_window(); share > 2 * writes.first_level_share) {
             writes.follow_time = true;
             writes.first_level_share = share;
             writes.busiest_share = std::max(writes.busiest_share, share);
@@ -116,22 +116,23 @@ private:
         return writes;
     }
 
-    /// The share of a typical moment's writes that go to one value of the first level; 0 if that cannot be told.
-    double share_of_a_moment() const {
+    /// The share of the writes in a typical time window that go to one value of the first level; 0 if the sample cannot
+    /// tell.
+    double share_in_time_window() const {
         const bool is_a_time = !key_.is_synthetic && sources_[0]->kind == Property::Kind::Time;
         if (is_a_time && (!sample_.time_path || sample_.time_path == key_.sources[0])) return 1;
         const std::span<const ItemNumber> items = sample_.in_time_order;
-        const std::size_t moments = std::min(items.size() / items_per_moment, max_moments);
+        const std::size_t windows = std::min(items.size() / items_per_window, max_windows);
         std::vector<std::size_t> peaks;
-        for (std::size_t moment = 0; moment < moments; ++moment) {
+        for (std::size_t window = 0; window < windows; ++window) {
             std::unordered_map<std::uint32_t, std::size_t> counts;
             std::size_t& peak = peaks.emplace_back();
-            for (const ItemNumber item : items.subspan(items.size() / moments * moment, items_per_moment))
+            for (const ItemNumber item : items.subspan(items.size() / windows * window, items_per_window))
                 peak = std::max(peak, ++counts[placement_.column(0).ranks[item]]);
         }
         std::ranges::sort(peaks);
         const std::size_t median = peaks.empty() ? 0 : peaks[peaks.size() / 2];
-        return median >= 4 * min_evidence ? ratio(median, items_per_moment) : 0;
+        return median >= 4 * min_significant_items ? ratio(median, items_per_window) : 0;
     }
 
     Uniqueness check(const std::vector<partition::KeyPath>& paths, const Column& values) const {
@@ -176,8 +177,8 @@ double ceiling_for(double share) {
     return static_cast<double>(max_units_per_partition) / share;
 }
 
-Assessment assess(const Key& key, const Demand& demand, const Projection& projection) {
-    return Assessor(key, projection).run(demand);
+Assessment assess(const Key& key, const PlannedWorkload& workload, const Projection& projection) {
+    return Assessor(key, projection).run(workload);
 }
 
 }  // namespace orrery::advisor

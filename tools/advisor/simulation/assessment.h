@@ -1,56 +1,57 @@
 #pragma once
 
-// The facts about one candidate key, at the expected size.
+// The measurements of one candidate key, with the container at its expected size.
 
 #include <string>
 #include <vector>
 
-#include "tools/advisor/reads.h"
+#include "tools/advisor/simulation/reads.h"
 
 namespace orrery::advisor {
 
-/// The items under one key prefix.
-struct Holding {
+/// How much is stored under one key prefix.
+struct PrefixUsage {
     std::string prefix;  ///< Such as `["Contoso","u1"]`, with `…` for a value whose text was not kept.
     std::int64_t bytes = 0;
     std::size_t sample_items = 0;
-    std::size_t partitions = 0;  ///< Physical.
+    std::size_t partitions = 0;  ///< The physical partitions that it lies on.
 };
 
 struct Level {
     std::string path;
-    std::size_t values = 0;    ///< In the sample.
-    std::size_t prefixes = 0;  ///< Different combinations of this level and those before it, in the sample.
-    double skew = 0;           ///< The most items that such a prefix has, over the average.
+    std::size_t values = 0;    ///< The distinct values in the sample.
+    std::size_t prefixes = 0;  ///< The distinct key prefixes in the sample that end at this level.
+    double skew = 0;           ///< The item count of the largest such prefix, divided by the average.
     std::size_t lacking = 0;   ///< Sample items without a value for this level.
-    Holding largest{};
+    PrefixUsage largest{};
 };
 
-/// What becomes of a unique key, or of the id.
+/// How many sample items would collide on a unique key, or on the id.
 struct Uniqueness {
     std::vector<std::string> paths;
     std::size_t refused = 0;  ///< Sample items that repeat the values of another in their logical partition.
-    std::vector<std::pair<std::string, std::string>> examples{};  ///< The ids of some, each with that of the other.
-    std::size_t admitted = 0;                                     ///< Those whose repeats are all in other ones.
+    std::vector<std::pair<std::string, std::string>> examples{};  ///< The ids of some colliding pairs.
+    /// Items that repeat the values of another, but only in other logical partitions.
+    std::size_t admitted = 0;
 };
 
 struct Writes {
-    std::vector<double> partition_shares;  ///< Over the container's life.
-    double busiest_share = 0;              ///< At one time.
-    /// That of the busiest value of the first level, which more throughput cannot divide.
+    std::vector<double> partition_shares;  ///< Each physical partition's share of all writes.
+    double busiest_share = 0;              ///< The largest share that one physical partition takes at any one time.
+    /// The share of the busiest value of the first level. More throughput does not spread it over more partitions.
     double first_level_share = 0;
-    bool follow_time = false;  ///< Whether that value is whichever is the newest.
+    bool follow_time = false;  ///< Whether the busiest value is always the newest, as with a date.
 };
 
 struct Assessment {
-    const Holding& largest_logical_partition() const { return levels.back().largest; }
+    const PrefixUsage& largest_logical_partition() const { return levels.back().largest; }
     double busiest_read_share() const;
 
     Key key;
     std::vector<Level> levels{};
-    std::size_t lacking = 0;          ///< Sample items without a value for some level.
-    std::size_t spanning_count = 0;   ///< Prefixes that lie on several physical partitions.
-    std::vector<Holding> spanning{};  ///< The largest of them.
+    std::size_t lacking = 0;              ///< Sample items without a value for some level.
+    std::size_t spanning_count = 0;       ///< Prefixes that lie on several physical partitions.
+    std::vector<PrefixUsage> spanning{};  ///< The largest of them.
     std::vector<std::int64_t> partition_sizes{};
     Reads reads{};
     Writes writes{};
@@ -62,6 +63,6 @@ struct Assessment {
 double ceiling_for(double share);
 
 /// Throws Error{BadRequest} if no item has a value for some property of `key`.
-Assessment assess(const Key& key, const Demand& demand, const Projection& projection);
+Assessment assess(const Key& key, const PlannedWorkload& workload, const Projection& projection);
 
 }  // namespace orrery::advisor

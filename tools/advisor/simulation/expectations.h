@@ -10,16 +10,16 @@
 namespace orrery::advisor {
 
 /// What the user expects of the container.
-struct Outlook {
+struct Expectations {
     /// Its name, unique keys and partition limits. It has a partition key if it exists already.
     ContainerProperties container{};
-    /// In bytes. Unset, it is taken to be that of ten full physical partitions.
+    /// The size in bytes. The default is that of ten full physical partitions.
     std::optional<std::uint64_t> expected_size{};
     /// Growth brings new values of these properties, each about as large as those of today. Values of other
     /// properties get bigger.
     std::vector<partition::KeyPath> more_of{};
     std::optional<std::uint64_t> writes_per_second{};
-    /// Sets the physical partitions that the container starts with. Unset, it is what the writes need.
+    /// It decides how many physical partitions the container starts with. The default is what the writes need.
     std::optional<Throughput> throughput{};
 };
 

@@ -1,4 +1,4 @@
-#include "tools/advisor/key.h"
+#include "tools/advisor/simulation/key.h"
 
 #include <algorithm>
 #include <charconv>

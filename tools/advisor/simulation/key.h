@@ -15,7 +15,7 @@ namespace orrery::advisor {
 struct Key {
     /// Reads "/a,/b", "/a+/b" or "/a+/b%16,/c". Throws Error{BadRequest} naming the fault.
     static Key parse(std::string_view text);
-    /// What `parse` reads, with blanks for the eye.
+    /// The text that `parse` reads, with a space after each comma.
     std::string text() const;
 
     std::size_t levels() const { return sources.size() - (is_synthetic ? 1 : 0); }

@@ -1,4 +1,4 @@
-#include "tools/advisor/placement.h"
+#include "tools/advisor/simulation/placement.h"
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +9,8 @@
 
 namespace orrery::advisor {
 
-/// The application chooses the text of a synthetic value, so any that is as distinct will do.
+/// The application chooses the text of a synthetic value. Any text that is distinct for each pair spreads items as
+/// well.
 Hash synthetic_hash(const Key& key, Hash first, Hash second) {
     const std::array parts{first, key.buckets > 0 ? second % key.buckets : second};
     const auto bytes = std::bit_cast<std::array<char, sizeof(parts)>>(parts);
@@ -36,7 +37,7 @@ Placement::Placement(const Projection& projection, const Key& key) : projection_
     starts_ = std::move(starts);
 }
 
-/// A counting sort for each level, the last first.
+/// Sorts the items by key with a radix sort: one counting sort for each level, starting from the last.
 void Placement::sort_items() {
     const Sample& sample = projection_.sample;
     order_.resize(sample.size());
@@ -56,18 +57,19 @@ void Placement::sort_items() {
 }
 
 void Placement::find_prefixes(const Key& key) {
-    std::vector<const Property*> multiplying = projection_.more_of;
+    std::vector<const Property*> growing_in_number = projection_.more_of;
     const auto has_one_value = [&](const Prefix& prefix, const Property* property) {
         const std::vector<std::uint32_t>& ranks = property->column.ranks;
         const auto differ = [&](ItemNumber left, ItemNumber right) { return ranks[left] != ranks[right]; };
         return std::ranges::adjacent_find(items_of(prefix), differ) == items_of(prefix).end();
     };
     if (std::ranges::count(key.sources, projection_.sample.id().path) > 0)
-        multiplying.push_back(&projection_.sample.id());
-    const auto multiplies = [&](const Prefix& prefix) {
-        return projection_.scale > 1 &&
-               (prefix.items() < min_evidence ||
-                std::ranges::any_of(multiplying, [&](const Property* each) { return has_one_value(prefix, each); }));
+        growing_in_number.push_back(&projection_.sample.id());
+    const auto grows_in_number = [&](const Prefix& prefix) {
+        return projection_.scale > 1 && (prefix.items() < min_significant_items ||
+                                         std::ranges::any_of(growing_in_number, [&](const Property* each) {
+                                             return has_one_value(prefix, each);
+                                         }));
     };
 
     prefixes_.resize(levels() + 1);
@@ -78,27 +80,27 @@ void Placement::find_prefixes(const Key& key) {
             for (Prefix prefix{parent.begin, parent.begin, false}; prefix.end < parent.end; prefix.begin = prefix.end) {
                 const std::uint32_t rank = ranks[order_[prefix.begin]];
                 while (prefix.end < parent.end && ranks[order_[prefix.end]] == rank) ++prefix.end;
-                prefix.multiplies = multiplies(prefix);
+                prefix.grows_in_number = grows_in_number(prefix);
                 prefixes_[level + 1].push_back(prefix);
             }
         }
     }
 }
 
-/// A new container divides the hashes of the first level equally. Values that are yet to come fall evenly among them.
+/// A new container divides the hash space of the first level equally. Values that growth will bring are spread evenly.
 void Placement::start_partitions() {
     const std::span<const Prefix> firsts = prefixes(1);
-    std::size_t items_multiplying = 0;
-    for (const Prefix& first : firsts) items_multiplying += first.multiplies ? first.items() : 0;
+    std::size_t items_growing_in_number = 0;
+    for (const Prefix& first : firsts) items_growing_in_number += first.grows_in_number ? first.items() : 0;
 
     starts_ = {0};
     const std::size_t count = projection_.initial_partitions;
     for (std::size_t i = 1; i < count; ++i) {
         std::int64_t start = projection_.bytes / static_cast<std::int64_t>(count) * static_cast<std::int64_t>(i);
-        if (2 * items_multiplying > order_.size()) {
+        if (2 * items_growing_in_number > order_.size()) {
             const Prefix& holder =
                 *std::ranges::partition_point(firsts, [&](const Prefix& each) { return offset_of(each.end) <= start; });
-            if (!holder.multiplies) start = offset_of(holder.begin);
+            if (!holder.grows_in_number) start = offset_of(holder.begin);
         } else {
             const Hash boundary = leading_bytes(partition::equal_boundary(partition::HashVersion::V2, i, count));
             const auto next =
@@ -113,19 +115,19 @@ void Placement::split(std::int64_t start, std::int64_t end, std::vector<std::int
     const std::int64_t bytes = end - start;
     if (bytes <= projection_.physical_limit()) return starts.push_back(start);
 
-    std::int64_t cut = start + bytes / 2;
+    std::int64_t boundary = start + bytes / 2;
     const Prefix& middle = *std::ranges::partition_point(
-        prefixes(levels()), [&](const Prefix& each) { return offset_of(each.end) <= cut; });
-    if (!middle.multiplies) {
+        prefixes(levels()), [&](const Prefix& each) { return offset_of(each.end) <= boundary; });
+    if (!middle.grows_in_number) {
         const std::int64_t before = offset_of(middle.begin);
         const std::int64_t after = offset_of(middle.end);
         if (before <= start && after >= end) return starts.push_back(start);
-        const bool cuts_after =
+        const bool splits_after =
             before <= start || (after < end && partition::splits_better(after - start, before - start, bytes));
-        cut = cuts_after ? after : before;
+        boundary = splits_after ? after : before;
     }
-    split(start, cut, starts);
-    split(cut, end, starts);
+    split(start, boundary, starts);
+    split(boundary, end, starts);
 }
 
 std::int64_t Placement::offset_of(std::uint32_t position) const {
@@ -138,8 +140,8 @@ std::size_t Placement::partition_at(std::int64_t offset) const {
 }
 
 std::int64_t Placement::size_of(const Prefix& prefix) const {
-    return prefix.multiplies ? sample_offsets_[prefix.end] - sample_offsets_[prefix.begin]
-                             : offset_of(prefix.end) - offset_of(prefix.begin);
+    return prefix.grows_in_number ? sample_offsets_[prefix.end] - sample_offsets_[prefix.begin]
+                                  : offset_of(prefix.end) - offset_of(prefix.begin);
 }
 
 std::vector<std::int64_t> Placement::partition_sizes() const {
@@ -149,7 +151,7 @@ std::vector<std::int64_t> Placement::partition_sizes() const {
     return sizes;
 }
 
-Placement::Run Placement::partitions_of(const Prefix& prefix) const {
+Placement::PartitionSpan Placement::partitions_of(const Prefix& prefix) const {
     const std::int64_t start = offset_of(prefix.begin);
     const std::size_t first = partition_at(start);
     return {first, partition_at(start + size_of(prefix) - 1) - first + 1};

@@ -1,15 +1,15 @@
 #pragma once
 
-// Where the sample's items would lie under one key, at the expected size.
+// Simulates where the sample's items would be stored under one key, with the container at its expected size.
 //
-// The items are laid end to end in the order of their effective keys, each stretched by the projection's scale. A key
-// prefix is then a stretch of that line of bytes, and so is a physical partition.
+// The items are laid end to end in the order of their effective keys, and each one's size is multiplied by the
+// projection's scale. A key prefix is then a range of byte offsets, and so is a physical partition.
 
 #include <span>
 #include <vector>
 
-#include "tools/advisor/key.h"
-#include "tools/advisor/projection.h"
+#include "tools/advisor/simulation/key.h"
+#include "tools/advisor/simulation/projection.h"
 
 namespace orrery::advisor {
 
@@ -22,19 +22,20 @@ struct Prefix {
 
     std::uint32_t begin;  ///< Positions in key order.
     std::uint32_t end;
-    /// Whether growth brings more prefixes like this one, in place of making it bigger. Its stretch is then theirs too.
-    bool multiplies;
+    /// Whether growth brings more prefixes like this one instead of making it bigger. Its byte range then covers them
+    /// all.
+    bool grows_in_number;
 };
 
 class Placement {
 public:
-    /// Borrows both.
+    /// Both arguments must outlive the placement.
     Placement(const Projection& projection, const Key& key);
     Placement(const Placement&) = delete;
 
     std::size_t levels() const { return columns_.size(); }
     const Column& column(std::size_t level) const { return *columns_[level]; }
-    /// Those of `length` levels, in key order. The longest are the logical partitions.
+    /// The prefixes that have `length` levels, in key order. Those with every level are the logical partitions.
     std::span<const Prefix> prefixes(std::size_t length) const { return prefixes_[length]; }
     std::span<const ItemNumber> items_of(const Prefix& prefix) const {
         return std::span(order_).subspan(prefix.begin, prefix.items());
@@ -47,15 +48,16 @@ public:
     std::vector<std::int64_t> partition_sizes() const;
     std::size_t partition_count() const { return starts_.size(); }
 
-    /// Physical partitions, by their place in key order.
-    struct Run {
+    /// Consecutive physical partitions, numbered in key order.
+    struct PartitionSpan {
         std::size_t first;
         std::size_t count;
     };
-    /// Those that a query for `prefix` visits.
-    Run partitions_of(const Prefix& prefix) const;
+    /// The physical partitions that a query for `prefix` visits.
+    PartitionSpan partitions_of(const Prefix& prefix) const;
 
-    /// Divides `amount` among the physical partitions as the stretch of `prefix` is divided.
+    /// Adds `amount` to the `totals` of the physical partitions, in proportion to the bytes of `prefix` that each
+    /// holds.
     void spread(const Prefix& prefix, double amount, std::span<double> totals) const;
 
 private:
@@ -73,7 +75,8 @@ private:
     std::vector<ItemNumber> order_;
     std::vector<std::int64_t> sample_offsets_;  ///< The sample's bytes before each position.
     std::vector<std::vector<Prefix>> prefixes_;
-    std::vector<std::int64_t> starts_;  ///< Of the physical partitions. An empty one starts where the next does.
+    /// The offset of each physical partition. An empty one starts where the next does.
+    std::vector<std::int64_t> starts_;
 };
 
 }  // namespace orrery::advisor

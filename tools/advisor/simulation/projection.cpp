@@ -1,4 +1,4 @@
-#include "tools/advisor/projection.h"
+#include "tools/advisor/simulation/projection.h"
 
 #include <algorithm>
 #include <cmath>
@@ -15,10 +15,10 @@ namespace {
 constexpr std::int64_t default_full_partitions = 10;
 constexpr std::int64_t max_full_partitions = 10'000;
 
-std::int64_t expected_bytes(const Sample& sample, const Outlook& outlook) {
-    const std::int64_t limit = std::min(outlook.container.max_physical_partition_bytes, std::int64_t{1} << 56);
+std::int64_t expected_bytes(const Sample& sample, const Expectations& expectations) {
+    const std::int64_t limit = std::min(expectations.container.max_physical_partition_bytes, std::int64_t{1} << 56);
     const auto bytes = static_cast<std::int64_t>(
-        std::max<std::uint64_t>(outlook.expected_size.value_or(default_full_partitions * limit), sample.bytes));
+        std::max<std::uint64_t>(expectations.expected_size.value_or(default_full_partitions * limit), sample.bytes));
     if (bytes / limit > max_full_partitions) {
         refuse("{} would fill more than {} physical partitions, which is too many to simulate", readable_size(bytes),
                with_commas(max_full_partitions));
@@ -28,19 +28,19 @@ std::int64_t expected_bytes(const Sample& sample, const Outlook& outlook) {
 
 }  // namespace
 
-Projection::Projection(const Sample& items, const Outlook& expectations)
+Projection::Projection(const Sample& items, const Expectations& expected)
     : sample(items),
-      outlook(expectations),
-      bytes(expected_bytes(sample, outlook)),
+      expectations(expected),
+      bytes(expected_bytes(sample, expectations)),
       scale(static_cast<double>(bytes) / static_cast<double>(sample.bytes)),
       write_charge(orrery::write_charge(sample.bytes / sample.size(), sample.unique_keys.size())) {
-    if (outlook.throughput || outlook.writes_per_second) {
+    if (expectations.throughput || expectations.writes_per_second) {
         const Throughput for_writes{1000 * static_cast<std::int64_t>(std::ceil(write_load() / 1000))};
-        const Throughput throughput = outlook.throughput.value_or(for_writes);
+        const Throughput throughput = expectations.throughput.value_or(for_writes);
         check_throughput(throughput);
         initial_partitions = orrery::initial_partitions(throughput, false);
     }
-    for (const partition::KeyPath& path : outlook.more_of) more_of.push_back(&property(path));
+    for (const partition::KeyPath& path : expectations.more_of) more_of.push_back(&property(path));
 }
 
 const Property& Projection::property(const partition::KeyPath& path) const {

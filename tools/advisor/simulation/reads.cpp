@@ -1,4 +1,4 @@
-#include "tools/advisor/reads.h"
+#include "tools/advisor/simulation/reads.h"
 
 #include <algorithm>
 #include <cmath>
@@ -55,7 +55,8 @@ RouteKind kind_of(const planner::Route& route, const Key& key, const Patterns& p
 
 /// What reading one prefix of a pattern involves.
 struct Visit {
-    std::vector<std::pair<std::size_t, double>> chances;  ///< Of going to each physical partition that it may.
+    /// Physical partitions, each with the probability of a visit.
+    std::vector<std::pair<std::size_t, double>> probabilities;
     double bytes = 0;
 };
 
@@ -65,12 +66,12 @@ public:
 
     const Visit& of(const Pattern& pattern) {
         const auto [entry, is_new] = known_.try_emplace(pattern);
-        if (is_new) entry->second = work_out(pattern);
+        if (is_new) entry->second = estimate(pattern);
         return entry->second;
     }
 
 private:
-    Visit work_out(const Pattern& pattern) const {
+    Visit estimate(const Pattern& pattern) const {
         std::span<const Prefix> prefixes = placement_.prefixes(pattern.size());
         const Prefix* neighbour = prefixes.data();
         std::size_t level = 0;
@@ -81,7 +82,7 @@ private:
             prefixes = same;
         }
 
-        std::vector<double> chances(placement_.partition_count());
+        std::vector<double> probabilities(placement_.partition_count());
         Visit visit;
         double items = 0;
         for (const Prefix& prefix : prefixes) {
@@ -90,18 +91,18 @@ private:
             items += weight;
             visit.bytes += weight * static_cast<double>(placement_.size_of(prefix));
             const auto [first, count] =
-                pattern.empty() ? Placement::Run{0, chances.size()} : placement_.partitions_of(prefix);
-            if (prefix.multiplies && level < pattern.size()) {
-                placement_.spread(prefix, weight * static_cast<double>(count), chances);
+                pattern.empty() ? Placement::PartitionSpan{0, probabilities.size()} : placement_.partitions_of(prefix);
+            if (prefix.grows_in_number && level < pattern.size()) {
+                placement_.spread(prefix, weight * static_cast<double>(count), probabilities);
             } else {
-                for (double& chance : std::span(chances).subspan(first, count)) chance += weight;
+                for (double& probability : std::span(probabilities).subspan(first, count)) probability += weight;
             }
         }
-        // A value that the sample lacks still has a place, next to one that it has.
-        if (items == 0) return {.chances = {{placement_.partitions_of(*neighbour).first, 1}}};
+        // A value that is not in the sample is assigned to the partition of the value next to it in key order.
+        if (items == 0) return {.probabilities = {{placement_.partitions_of(*neighbour).first, 1}}};
         visit.bytes /= items;
-        for (std::size_t i = 0; i < chances.size(); ++i) {
-            if (chances[i] > 0) visit.chances.emplace_back(i, std::min(chances[i] / items, 1.0));
+        for (std::size_t i = 0; i < probabilities.size(); ++i) {
+            if (probabilities[i] > 0) visit.probabilities.emplace_back(i, std::min(probabilities[i] / items, 1.0));
         }
         return visit;
     }
@@ -131,7 +132,7 @@ struct Page {
             if (property == nullptr) continue;
             const double per_value =
                 static_cast<double>(projection.sample.size()) / static_cast<double>(property->column.distinct.size());
-            items = std::min(items, per_value < min_evidence ? per_value : per_value * projection.scale);
+            items = std::min(items, per_value < min_significant_items ? per_value : per_value * projection.scale);
         }
         const bool is_whole_items = plan.root.projection->kind == planner::TermKind::Item;
         const double rows = plan.root.grouping && plan.root.grouping->keys.empty() ? 1 : items;
@@ -156,9 +157,9 @@ void add_weighted(const ReadCost& part, double weight, ReadCost& total) {
     total.reach += weight * part.reach;
 }
 
-class Meter {
+class ReadEstimator {
 public:
-    Meter(const Projection& projection, const Key& key, const Placement& placement)
+    ReadEstimator(const Projection& projection, const Key& key, const Placement& placement)
         : projection_(projection), key_(key), definition_(source_paths(key)), visits_(placement) {
         reads_.partition_shares.resize(placement.partition_count());
     }
@@ -196,23 +197,24 @@ private:
         return paths;
     }
 
-    /// Takes the prefixes to be independent of each other, which is exact for known ones.
+    /// Assumes that the prefixes fall on partitions independently of each other, which is exact if their values are
+    /// known.
     ReadCost read(const Patterns& patterns, const Page& page, double share) {
         const auto total = static_cast<double>(projection_.bytes);
         const double typical_size = std::min(typical_fill * static_cast<double>(projection_.physical_limit()),
                                              total / static_cast<double>(projection_.initial_partitions));
-        std::map<std::size_t, double> chance_of_missing;
+        std::map<std::size_t, double> miss_probability;
         double unreached = 1;
         for (const auto& [pattern, count] : patterns) {
             const Visit& visit = visits_.of(pattern);
-            for (const auto& [partition, chance] : visit.chances)
-                chance_of_missing.try_emplace(partition, 1).first->second *= std::pow(1 - chance, count);
+            for (const auto& [partition, probability] : visit.probabilities)
+                miss_probability.try_emplace(partition, 1).first->second *= std::pow(1 - probability, count);
             unreached *= std::pow(std::max(1 - std::max(visit.bytes, typical_size) / total, 0.0), count);
         }
         ReadCost cost{.reach = 1 - unreached};
-        for (const auto& entry : chance_of_missing) cost.partitions += 1 - entry.second;
+        for (const auto& entry : miss_probability) cost.partitions += 1 - entry.second;
         cost.request_charge = page.charge(cost.partitions);
-        for (const auto& [partition, missing] : chance_of_missing)
+        for (const auto& [partition, missing] : miss_probability)
             reads_.partition_shares[partition] += share * cost.request_charge * (1 - missing) / cost.partitions;
         if (cost.partitions > 0) charge_placed_ += share * cost.request_charge;
         return cost;
@@ -232,10 +234,11 @@ RouteKind ReadCost::usual_route() const {
     return static_cast<RouteKind>(std::ranges::max_element(route_shares) - route_shares.begin());
 }
 
-Reads measure_reads(const Demand& demand, const Projection& projection, const Key& key, const Placement& placement) {
-    Meter meter(projection, key, placement);
-    for (const PlannedQuery& query : demand.queries) meter.add(query);
-    return std::move(meter).finish();
+Reads measure_reads(const PlannedWorkload& workload, const Projection& projection, const Key& key,
+                    const Placement& placement) {
+    ReadEstimator estimator(projection, key, placement);
+    for (const PlannedQuery& query : workload.queries) estimator.add(query);
+    return std::move(estimator).finish();
 }
 
 }  // namespace orrery::advisor

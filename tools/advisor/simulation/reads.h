@@ -5,8 +5,8 @@
 #include <array>
 #include <vector>
 
-#include "tools/advisor/demand.h"
-#include "tools/advisor/placement.h"
+#include "tools/advisor/simulation/placement.h"
+#include "tools/advisor/workload/planned_workload.h"
 
 namespace orrery::advisor {
 
@@ -17,7 +17,7 @@ struct ReadCost {
 
     std::array<double, 4> route_shares{};  ///< By RouteKind.
     double partitions = 0;                 ///< The physical partitions visited.
-    double request_charge = 0;             ///< For those visits and a first page of results.
+    double request_charge = 0;             ///< The charge for those visits and for a first page of results.
     /// The share of the data that the route leads to, where a target counts as at least one typical partition. Unlike
     /// `partitions`, it does not depend on where the splits happen to fall.
     double reach = 0;
@@ -25,11 +25,12 @@ struct ReadCost {
 
 struct Reads {
     ReadCost workload;
-    std::vector<ReadCost> queries;         ///< In the order of the demand's.
-    std::vector<double> partition_shares;  ///< Of the request units, for each physical partition.
+    std::vector<ReadCost> queries;         ///< In the order of the workload's queries.
+    std::vector<double> partition_shares;  ///< Each physical partition's share of the request units.
 };
 
 /// A parameter without a value takes that of a random item, so a tenant is asked about in proportion to its items.
-Reads measure_reads(const Demand& demand, const Projection& projection, const Key& key, const Placement& placement);
+Reads measure_reads(const PlannedWorkload& workload, const Projection& projection, const Key& key,
+                    const Placement& placement);
 
 }  // namespace orrery::advisor

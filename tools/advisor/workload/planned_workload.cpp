@@ -1,4 +1,4 @@
-#include "tools/advisor/demand.h"
+#include "tools/advisor/workload/planned_workload.h"
 
 #include <algorithm>
 #include <map>
@@ -6,14 +6,14 @@
 #include <fmt/core.h>
 
 #include "planner/routing/router.h"
-#include "tools/advisor/key_like.h"
+#include "tools/advisor/sample/heuristics.h"
 
 namespace orrery::advisor {
 namespace {
 
 using partition::KeyPath;
 
-/// Every call is routed under every candidate, so beyond this many each query keeps only some of its own.
+/// Every call is routed under every candidate key, so a workload with more calls than this is sampled.
 constexpr std::size_t max_calls = 10'000;
 constexpr std::size_t max_fixed_paths = 16;
 constexpr std::size_t max_paths_tried = 64;
@@ -31,7 +31,7 @@ void plan_calls(PlannedQuery& query, std::size_t most) {
     }
 }
 
-/// Asks the router about each property of the query, as if it were the key.
+/// Finds the properties that a call fixes, by routing it with each one as the partition key.
 std::vector<KeyPath> fixed_paths(const PlannedCall& call) {
     std::vector<KeyPath> fixed;
     for (const auto& names : std::span(call.plan->paths).first(std::min(call.plan->paths.size(), max_paths_tried))) {
@@ -46,7 +46,7 @@ std::vector<KeyPath> fixed_paths(const PlannedCall& call) {
 
 }  // namespace
 
-Demand::Demand(std::vector<Query> workload) {
+PlannedWorkload::PlannedWorkload(std::vector<Query> workload) {
     double total = 0;
     for (Query& source : workload) {
         PlannedQuery& query = queries.emplace_back(std::move(source));
@@ -76,7 +76,7 @@ Demand::Demand(std::vector<Query> workload) {
     if (most_fixed.size() > max_fixed_paths) most_fixed.resize(max_fixed_paths);
 }
 
-double Demand::share_fixing(std::span<const KeyPath> paths) const {
+double PlannedWorkload::share_fixing(std::span<const KeyPath> paths) const {
     double share = 0;
     for (const PlannedQuery& query : queries) {
         const auto is_fixed = [&](const KeyPath& path) { return std::ranges::count(query.fixed, path) > 0; };

@@ -8,7 +8,7 @@
 
 #include "core/partition/key_definition.h"
 #include "planner/bindings.h"
-#include "tools/advisor/workload.h"
+#include "tools/advisor/workload/workload.h"
 
 namespace orrery::advisor {
 
@@ -18,20 +18,22 @@ struct PlannedCall {
 
     std::shared_ptr<const planner::Plan> plan;
     planner::Bindings bindings;
-    double weight;  ///< Those of one query add up to 1.
+    double weight;  ///< The weights of one query's calls add up to 1.
 };
 
 struct PlannedQuery {
     Query source;
-    double share = 0;  ///< Of the workload.
+    double share = 0;  ///< Its share of the workload, from 0 to 1.
     std::deque<PlannedCall> calls{};
-    /// The properties to which its filter allows only a few values, so that a key could narrow it.
+    /// The properties that the filter fixes, that is, limits to a few values. A key on one of them would narrow the
+    /// route.
     std::vector<partition::KeyPath> fixed{};
 };
 
-struct Demand {
-    /// Throws an Error that gives the place of a script's invalid query. Those of a log are left out.
-    explicit Demand(std::vector<Query> workload);
+struct PlannedWorkload {
+    /// An invalid query in a script is an Error that gives its place. Invalid queries in a log are listed in
+    /// `left_out`.
+    explicit PlannedWorkload(std::vector<Query> workload);
 
     /// The share of the workload that fixes every one of `paths`.
     double share_fixing(std::span<const partition::KeyPath> paths) const;

@@ -1,4 +1,4 @@
-#include "tools/advisor/workload.h"
+#include "tools/advisor/workload/workload.h"
 
 #include <algorithm>
 #include <array>
@@ -25,7 +25,7 @@ using json::Type;
 using json::Value;
 
 constexpr std::string_view blanks = " \t\r\n\f\v";
-/// Of a logged query, at least so many calls are kept, and at most four times as many.
+/// The sample of a logged query's calls has between this many and four times this many.
 constexpr std::size_t calls_kept = 50;
 constexpr double max_frequency = 1e15;
 
@@ -34,7 +34,7 @@ std::string_view trim(std::string_view text) {
     return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
-/// Where the text that starts at `start` has got to after `offset` bytes.
+/// The place that is `offset` bytes into `text`, which begins at `start`.
 Place advanced(Place start, std::string_view text, std::size_t offset) {
     const QueryPosition position = QueryPosition::of({offset, offset}, text);
     start.column = position.line == 1 ? start.column + position.column - 1 : position.column;
@@ -96,17 +96,18 @@ std::vector<Query> read_script(std::string_view script, const std::string& file)
     std::vector<Query> queries;
     Place place{file};
     std::size_t offset = 0;
-    for (const parser::ScriptStatement& piece : parser::split_script(script, max_queries + 1)) {
-        place = advanced(place, script.substr(offset), piece.offset - offset);
-        offset = piece.offset;
-        Query& query = add_query(queries, {.start = place, .calls = {{std::string(piece.text)}}});
-        for (const std::string_view comment : piece.comments) read_comment(trim(comment), query);
+    for (const parser::ScriptStatement& statement : parser::split_script(script, max_queries + 1)) {
+        place = advanced(place, script.substr(offset), statement.offset - offset);
+        offset = statement.offset;
+        Query& query = add_query(queries, {.start = place, .calls = {{std::string(statement.text)}}});
+        for (const std::string_view comment : statement.comments) read_comment(trim(comment), query);
         query.calls.front().weight = query.frequency;
     }
     return queries;
 }
 
-/// `sql` without its strings and numbers, for applications that write values into the text. A quoted property stays.
+/// Replaces the strings and numbers in `sql` by `?`, to group the queries of applications that write values into the
+/// text. A quoted property name is kept.
 std::string shape_of(std::string_view sql) {
     std::string shape;
     const auto continues_name = [&] {
@@ -201,22 +202,22 @@ private:
              query);
     }
 
-    /// Once there are too many calls, one of each two neighbours stands for both.
+    /// Adds a call to the query's sample. When the sample is full, each pair of neighbours is merged into one call.
     void keep(Call call, Query& query) {
         std::vector<Call>& calls = query.calls;
         const bool is_thinned = calls.size() > calls_kept && calls.back().weight < query.frequency / (2 * calls_kept);
         if (is_thinned) {
-            calls.back() = one_for_both(std::move(calls.back()), std::move(call));
+            calls.back() = merge_calls(std::move(calls.back()), std::move(call));
             return;
         }
         calls.push_back(std::move(call));
         if (calls.size() < 4 * calls_kept) return;
         for (std::size_t i = 0; i < calls.size(); i += 2)
-            calls[i / 2] = one_for_both(std::move(calls[i]), std::move(calls[i + 1]));
+            calls[i / 2] = merge_calls(std::move(calls[i]), std::move(calls[i + 1]));
         calls.resize(calls.size() / 2);
     }
 
-    Call one_for_both(Call first, Call second) {
+    Call merge_calls(Call first, Call second) {
         const double weight = first.weight + second.weight;
         const bool keeps_first = std::ldexp(static_cast<double>(random_()), -32) * weight < first.weight;
         Call kept = std::move(keeps_first ? first : second);
@@ -227,7 +228,7 @@ private:
     const std::string& file_;
     const std::optional<std::string>& container_;
     std::vector<Query> queries_;
-    std::unordered_map<std::string, std::size_t> numbers_;  ///< Of the queries, by shape.
+    std::unordered_map<std::string, std::size_t> numbers_;  ///< Each query's index, by its shape.
     std::set<std::string> containers_;
     std::mt19937 random_;
 };
@@ -240,7 +241,7 @@ bool read_block(std::istream& input, std::string& text) {
     return input.gcount() > 0;
 }
 
-/// What has been read of a stream, and then the rest of it.
+/// A stream buffer that gives the text that was already read from a stream, and then the rest of that stream.
 class Replay : public std::streambuf {
 public:
     Replay(std::string start, std::istream& rest) : text_(std::move(start)), rest_(rest) { offer(); }

@@ -29,8 +29,9 @@ struct Place {
 struct Call {
     std::string sql;
     Parameters parameters{};
-    double weight = 1;                                  ///< The part of its query's frequency that it stands for.
-    std::vector<planner::Confinement> partition_key{};  ///< Given beside the query, as an option of the request.
+    /// The part of its query's frequency that this call represents.
+    double weight = 1;
+    std::vector<planner::Confinement> partition_key{};  ///< The key that the request gave as an option, if any.
 };
 
 /// A query of a script, or all the entries of a log that differ only in their values.
@@ -44,10 +45,10 @@ struct Query {
 
     Place start;
     bool is_logged = false;
-    std::vector<Call> calls{};  ///< One, or an even sample of a log's.
+    std::vector<Call> calls{};  ///< A script's query has one. A logged query has a uniform sample.
     double frequency = 1;
     std::string name{};
-    std::vector<std::string> allowed_rules{};  ///< Of `lint`.
+    std::vector<std::string> allowed_rules{};  ///< The rules of `lint` that a comment turns off.
 };
 
 /// Reads `;`-separated queries, or a log: JSON objects with `query`, `parameters` and `partitionKey`. Checks no query.

@@ -7,19 +7,19 @@
 #include "core/json/text.h"
 #include "core/partition/key_definition.h"
 #include "core/support/bytes.h"
-#include "tools/cli/terminal.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 namespace {
 
-/// `text` with what `escape` makes of each character, given also the way in which `harmless` shows it.
+/// Replaces each character of `text` by what `escape` returns for the character and for its sanitized form.
 std::string escaped(std::string_view text,
                     std::string (*escape)(std::string_view character, const std::string& shown)) {
     std::string result;
     while (!text.empty()) {
         const std::string_view character(text.begin(),
                                          std::find_if(text.begin() + 1, text.end(), bytes::starts_character));
-        result += escape(character, harmless(character));
+        result += escape(character, sanitized(character));
         text.remove_prefix(character.size());
     }
     return result;

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "tools/cli/options.h"
+#include "tools/cli/arguments/options.h"
 
 namespace orrery::cli {
 

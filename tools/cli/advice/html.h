@@ -1,6 +1,6 @@
 #pragma once
 
-// Markup in which nothing but the program's own string literals can be a tag.
+// HTML in which only the program's own string literals can hold tags. All other text is escaped.
 
 #include <string>
 #include <string_view>
@@ -8,7 +8,7 @@
 
 #include <fmt/core.h>
 
-#include "tools/cli/terminal.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 
@@ -40,7 +40,7 @@ private:
 
     static std::string to_markup(std::string_view text) {
         std::string markup;
-        for (const char byte : harmless(text, Layout::Kept)) {
+        for (const char byte : sanitized(text, Layout::Kept)) {
             if (std::string_view("&<>\"'").find(byte) == std::string_view::npos) {
                 markup += byte;
             } else {

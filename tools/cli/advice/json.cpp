@@ -1,23 +1,23 @@
 #include <cmath>
 
 #include "tools/cli/advice/views.h"
-#include "tools/cli/output.h"
+#include "tools/cli/output/output.h"
 
 namespace orrery::cli {
 namespace {
 
 using namespace advisor;
 
-/// Without the digits that only rounding errors fill.
+/// Rounds away the digits that hold only floating-point error.
 Json estimate(double number) {
     return std::round(number * 1e6) / 1e6;
 }
 
-Json holding_json(const Holding& holding) {
-    return Json::object({{"prefix", holding.prefix},
-                         {"bytes", holding.bytes},
-                         {"sampleItems", holding.sample_items},
-                         {"physicalPartitions", holding.partitions}});
+Json usage_json(const PrefixUsage& usage) {
+    return Json::object({{"prefix", usage.prefix},
+                         {"bytes", usage.bytes},
+                         {"sampleItems", usage.sample_items},
+                         {"physicalPartitions", usage.partitions}});
 }
 
 Json level_json(const Level& level) {
@@ -26,7 +26,7 @@ Json level_json(const Level& level) {
                          {"prefixes", level.prefixes},
                          {"skew", estimate(level.skew)},
                          {"itemsLacking", level.lacking},
-                         {"largest", holding_json(level.largest)}});
+                         {"largest", usage_json(level.largest)}});
 }
 
 Json cost_json(const ReadCost& cost) {
@@ -74,21 +74,21 @@ Json synthetic_json(const Key& key) {
                          {"buckets", key.buckets > 0 ? Json(key.buckets) : Json()}});
 }
 
-Json contender_json(const Contender& contender) {
-    const Assessment& facts = contender.facts;
+Json candidate_json(const RankedKey& candidate) {
+    const Assessment& facts = candidate.facts;
     return Json::object({{"paths", json_array(facts.key.paths())},
                          {"synthetic", synthetic_json(facts.key)},
-                         {"current", contender.is_current},
-                         {"safe", contender.verdict.blockers() == 0},
-                         {"cost", estimate(contender.verdict.cost)},
-                         {"reasons", json_array(contender.verdict.reasons, reason_json)},
+                         {"current", candidate.is_current},
+                         {"safe", candidate.verdict.blockers() == 0},
+                         {"cost", estimate(candidate.verdict.cost)},
+                         {"reasons", json_array(candidate.verdict.reasons, reason_json)},
                          {"workload", facts.reads.queries.empty() ? Json() : cost_json(facts.reads.workload)},
                          {"queries", json_array(facts.reads.queries, cost_json)},
                          {"levels", json_array(facts.levels, level_json)},
                          {"itemsLacking", facts.lacking},
-                         {"largestLogicalPartition", holding_json(facts.largest_logical_partition())},
+                         {"largestLogicalPartition", usage_json(facts.largest_logical_partition())},
                          {"spanningPrefixCount", facts.spanning_count},
-                         {"spanningPrefixes", json_array(facts.spanning, holding_json)},
+                         {"spanningPrefixes", json_array(facts.spanning, usage_json)},
                          {"physicalPartitions", partitions_json(facts)},
                          {"busiestForReads", load_json(facts.busiest_read_share())},
                          {"busiestForWrites", load_json(facts.writes.busiest_share)},
@@ -109,7 +109,7 @@ Json query_json(const Advice::QuerySummary& query) {
 
 Json advice_json(const Advice& advice, const Definition& definition) {
     return Json::object({{"recommendation", advice.recommendation},
-                         {"candidates", json_array(advice.contenders, contender_json)},
+                         {"candidates", json_array(advice.candidates, candidate_json)},
                          {"queries", json_array(advice.queries, query_json)},
                          {"sample", Json::object({{"items", advice.sample_items}, {"bytes", advice.sample_bytes}})},
                          {"expectedBytes", advice.expected_bytes},

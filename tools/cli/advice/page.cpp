@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "core/json/text.h"
-#include "tools/advisor/wording.h"
+#include "tools/advisor/ranking/wording.h"
 #include "tools/cli/advice/html.h"
 #include "tools/cli/advice/page_style.h"
 #include "tools/cli/advice/phrases.h"
@@ -81,8 +81,8 @@ class Page {
 public:
     explicit Page(const Advice& advice) : advice_(advice) {
         top_size_ = static_cast<double>(advice.container.max_physical_partition_bytes);
-        for (const Contender& contender : advice.contenders) {
-            const Assessment& facts = contender.facts;
+        for (const RankedKey& candidate : advice.candidates) {
+            const Assessment& facts = candidate.facts;
             top_size_ = std::max(top_size_, static_cast<double>(std::ranges::max(facts.partition_sizes)));
             top_share_ =
                 std::max({top_share_, facts.busiest_read_share(), std::ranges::max(facts.writes.partition_shares)});
@@ -115,14 +115,14 @@ public:
 
     Html comparison() const {
         Html rows;
-        for (const Contender& contender : advice_.contenders) {
-            const Assessment& facts = contender.facts;
+        for (const RankedKey& candidate : advice_.candidates) {
+            const Assessment& facts = candidate.facts;
             const auto limit = static_cast<double>(advice_.container.max_logical_partition_bytes);
             const double fill = static_cast<double>(facts.largest_logical_partition().bytes) / limit;
             rows +=
                 Html(R"(<tr><th scope="row">{}</th><td>{}</td>{}<td><div class="meter">{}</div><small>{}</small></td>)"
                      R"(<td class="number">{}</td></tr>)",
-                     title(contender), tag(standing_of(contender, advice_)),
+                     title(candidate), tag(standing_of(candidate, advice_)),
                      has_queries() ? workload_cells(facts) : Html(), meter_part(fill > 1 ? "blocker" : "merit", fill),
                      size_of(facts.largest_logical_partition().bytes), most_writes(facts));
         }
@@ -138,13 +138,13 @@ public:
 
     Html placements() const {
         Html cards;
-        for (const Contender& contender : advice_.contenders) {
+        for (const RankedKey& candidate : advice_.candidates) {
             Html details;
-            for (const auto& [label, text] : details_of(contender.facts))
+            for (const auto& [label, text] : details_of(candidate.facts))
                 details += Html("<dt>{}</dt><dd>{}</dd>", label, text);
             cards += Html(R"(<article class="card"><h3>{} {}</h3><div class="row">{}</div>{}{}<dl>{}</dl></article>)",
-                          title(contender), tag(standing_of(contender, advice_)), charts(contender.facts),
-                          &contender == &advice_.best() ? Html() : reasons(contender.verdict), levels(contender.facts),
+                          title(candidate), tag(standing_of(candidate, advice_)), charts(candidate.facts),
+                          &candidate == &advice_.best() ? Html() : reasons(candidate.verdict), levels(candidate.facts),
                           details);
         }
         return Html(
@@ -157,14 +157,14 @@ public:
     Html routes() const {
         if (!has_queries()) return {};
         Html heads, rows;
-        for (const Contender& contender : advice_.contenders) heads += Html("<th>{}</th>", title(contender));
+        for (const RankedKey& candidate : advice_.candidates) heads += Html("<th>{}</th>", title(candidate));
         for (const std::size_t number : by_frequency(advice_)) {
             const Advice::QuerySummary& query = advice_.queries[number];
             Html cells;
-            for (const Contender& contender : advice_.contenders) {
-                const ReadCost& cost = contender.facts.reads.queries[number];
+            for (const RankedKey& candidate : advice_.candidates) {
+                const ReadCost& cost = candidate.facts.reads.queries[number];
                 cells += Html("<td>{}<small>{} of {} · {} RU</small></td>", tag(to_string(cost.usual_route())),
-                              roughly(cost.partitions), with_commas(contender.facts.partition_sizes.size()),
+                              roughly(cost.partitions), with_commas(candidate.facts.partition_sizes.size()),
                               roughly(cost.request_charge));
             }
             std::string text = query.text;
@@ -189,9 +189,9 @@ public:
 private:
     bool has_queries() const { return !advice_.queries.empty(); }
 
-    Html title(const Contender& contender) const {
-        return Html("{}.&nbsp;<code>{}</code>{}", &contender - advice_.contenders.data() + 1,
-                    contender.facts.key.text(), contender.is_current ? " (current)" : "");
+    Html title(const RankedKey& candidate) const {
+        return Html("{}.&nbsp;<code>{}</code>{}", &candidate - advice_.candidates.data() + 1,
+                    candidate.facts.key.text(), candidate.is_current ? " (current)" : "");
     }
 
     std::string most_writes(const Assessment& facts) const {

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "core/json/readable.h"
-#include "tools/advisor/wording.h"
+#include "tools/advisor/ranking/wording.h"
 
 namespace orrery::cli {
 namespace {
@@ -20,8 +20,8 @@ std::string busiest(double share) {
 
 std::string spanning(const Assessment& facts) {
     std::vector<std::string> parts;
-    for (const Holding& holding : facts.spanning)
-        parts.push_back(fmt::format("{} on {}", holding.prefix, holding.partitions));
+    for (const PrefixUsage& usage : facts.spanning)
+        parts.push_back(fmt::format("{} on {}", usage.prefix, usage.partitions));
     if (facts.spanning_count > parts.size())
         parts.push_back(fmt::format("and {} more", with_commas(facts.spanning_count - parts.size())));
     return fmt::format("{} on several partitions: {}", counted(facts.spanning_count, "prefix lies", "prefixes lie"),
@@ -45,9 +45,9 @@ std::string basis_of(const Advice& advice) {
         size_text(static_cast<double>(advice.expected_bytes)), counted(advice.keys_assessed, "key was", "keys were"));
 }
 
-std::string_view standing_of(const Contender& contender, const Advice& advice) {
-    if (contender.verdict.blockers() > 0) return "Unsafe";
-    return &contender == &advice.best() ? "Recommended" : "Workable";
+std::string_view standing_of(const RankedKey& candidate, const Advice& advice) {
+    if (candidate.verdict.blockers() > 0) return "Unsafe";
+    return &candidate == &advice.best() ? "Recommended" : "Workable";
 }
 
 std::vector<Detail> details_of(const Assessment& facts) {

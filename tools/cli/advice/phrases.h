@@ -1,6 +1,6 @@
 #pragma once
 
-// What the text and the page say alike.
+// The phrases that the text and the HTML page share.
 
 #include <string>
 #include <vector>
@@ -9,11 +9,11 @@
 
 namespace orrery::cli {
 
-/// What the advice rests on, in a sentence.
+/// One sentence that names the sample and the workload on which the advice is based.
 std::string basis_of(const advisor::Advice& advice);
 
 /// "Recommended", "Workable" or "Unsafe".
-std::string_view standing_of(const advisor::Contender& contender, const advisor::Advice& advice);
+std::string_view standing_of(const advisor::RankedKey& candidate, const advisor::Advice& advice);
 
 struct Detail {
     std::string_view label;

@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "tools/advisor/wording.h"
+#include "tools/advisor/ranking/wording.h"
 #include "tools/cli/advice/phrases.h"
 #include "tools/cli/advice/views.h"
-#include "tools/cli/terminal.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 namespace {
@@ -25,7 +25,7 @@ public:
         paragraph("", advice_.recommendation);
         paragraph("", basis_of(advice_));
         for (const std::string& warning : advice_.warnings) paragraph("Warning: ", warning);
-        for (std::size_t i = 0; i < advice_.contenders.size(); ++i) contender(i + 1, advice_.contenders[i]);
+        for (std::size_t i = 0; i < advice_.candidates.size(); ++i) candidate(i + 1, advice_.candidates[i]);
         if (!advice_.queries.empty()) routes();
         text_ += "\nAssumptions\n";
         for (const std::string& assumption : advice_.assumptions) paragraph("   - ", assumption);
@@ -39,7 +39,7 @@ private:
     /// Lines after the first are indented as far as `lead` reaches.
     void paragraph(const std::string& lead, std::string_view sentences) {
         std::string line = lead;
-        std::istringstream words(harmless(sentences));
+        std::istringstream words(sanitized(sentences));
         for (std::string word; std::getline(words, word, ' '); line += word) {
             if (line.size() == lead.size()) continue;
             if (display_width(line) + display_width(word) < width_) {
@@ -53,11 +53,11 @@ private:
 
     void detail(std::string_view label, std::string_view value) { paragraph(fmt::format("   {:<12}", label), value); }
 
-    void contender(std::size_t rank, const Contender& contender) {
-        const Assessment& facts = contender.facts;
-        text_ += fmt::format("\n{}. {}  [{}{}]\n", rank, harmless(facts.key.text()), standing_of(contender, advice_),
-                             contender.is_current ? ", the current key" : "");
-        for (const Reason& reason : contender.verdict.reasons)
+    void candidate(std::size_t rank, const RankedKey& candidate) {
+        const Assessment& facts = candidate.facts;
+        text_ += fmt::format("\n{}. {}  [{}{}]\n", rank, sanitized(facts.key.text()), standing_of(candidate, advice_),
+                             candidate.is_current ? ", the current key" : "");
+        for (const Reason& reason : candidate.verdict.reasons)
             paragraph(reason.kind == Reason::Kind::Blocker   ? "   x "
                       : reason.kind == Reason::Kind::Caution ? "   ! "
                                                              : "   + ",
@@ -89,8 +89,8 @@ private:
             title.erase(std::unique(title.begin(), title.end(), [](char a, char b) { return a == ' ' && b == ' '; }),
                         title.end());
             text_ += fmt::format("{:>6}  {}\n", percent(query.share), shortened(title, width_ - 8));
-            for (std::size_t i = 0; i < advice_.contenders.size(); ++i) {
-                const Assessment& facts = advice_.contenders[i].facts;
+            for (std::size_t i = 0; i < advice_.candidates.size(); ++i) {
+                const Assessment& facts = advice_.candidates[i].facts;
                 const ReadCost& cost = facts.reads.queries[number];
                 text_ += fmt::format("        {}. {:<17}{:>5} of {} partitions, about {} RU\n", i + 1,
                                      to_string(cost.usual_route()), roughly(cost.partitions),
@@ -103,7 +103,7 @@ private:
     }
 
     void code(std::string_view form, std::string_view lines) {
-        text_ += fmt::format("\nThe definition as {}\n{}\n", form, harmless(lines, Layout::Kept));
+        text_ += fmt::format("\nThe definition as {}\n{}\n", form, sanitized(lines, Layout::Kept));
     }
 
     const Advice& advice_;

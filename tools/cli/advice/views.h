@@ -9,7 +9,7 @@
 
 namespace orrery::cli {
 
-/// Harmless, and wrapped to `width` columns.
+/// The text is sanitized, and wrapped to `width` columns.
 std::string advice_text(const advisor::Advice& advice, const Definition& definition, std::size_t width);
 
 Json advice_json(const advisor::Advice& advice, const Definition& definition);

@@ -1,4 +1,4 @@
-#include "tools/cli/command.h"
+#include "tools/cli/arguments/command.h"
 
 #include <algorithm>
 #include <charconv>
@@ -19,7 +19,7 @@ struct Unit {
 constexpr Unit size_units[] = {{"", 1}, {"B", 1}, {"KB", 0x1p10}, {"MB", 0x1p20}, {"GB", 0x1p30}, {"TB", 0x1p40}};
 constexpr Unit time_units[] = {{"ms", 1}, {"", 1e3}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}};
 
-/// Past any disk in bytes, and near the most milliseconds that a clock can add.
+/// The largest size is beyond any disk, in bytes. The longest time is near the most milliseconds that a clock can add.
 constexpr double largest_size = 0x1p60;
 constexpr double longest_time = 0x1p42;
 

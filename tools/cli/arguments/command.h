@@ -18,7 +18,7 @@ namespace orrery::cli {
 
 enum class ExitStatus : std::uint8_t {
     Done = 0,
-    Refused = 1,  ///< Understood and turned down. Any exception but a UsageError ends a command so.
+    Refused = 1,  ///< The command was understood but failed. Any exception but a UsageError gives this.
     BadUsage = 2,
 };
 
@@ -67,7 +67,7 @@ public:
     /// The position of the value among `choices`.
     std::optional<std::size_t> choice(const Option& option, std::initializer_list<std::string_view> choices) const;
 
-    /// Each throws UsageError unless so many of `options` were given.
+    /// Each throws UsageError if the number of `options` that were given is not what its name says.
     void allow_at_most_one(std::initializer_list<Option> options) const;
     void require_exactly_one(std::initializer_list<Option> options) const;
     /// Throws UsageError if `option` was given together with any of `others`.
@@ -82,7 +82,7 @@ struct Command {
     std::string_view summary;    ///< One line, for the list of commands.
     std::string_view details{};  ///< Follows the summary in the command's own help.
     std::vector<Option> options;
-    std::vector<std::string_view> examples;  ///< A line each.
+    std::vector<std::string_view> examples;  ///< Each is one line.
     ExitStatus (*run)(const Arguments&);
 };
 

@@ -1,4 +1,4 @@
-#include "tools/cli/input.h"
+#include "tools/cli/arguments/input.h"
 
 #include <array>
 #include <cerrno>
@@ -9,8 +9,8 @@
 #include <fmt/core.h>
 
 #include "core/json/text.h"
-#include "tools/cli/command.h"
-#include "tools/cli/terminal.h"
+#include "tools/cli/arguments/command.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 namespace {

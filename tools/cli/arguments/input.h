@@ -1,6 +1,6 @@
 #pragma once
 
-// What the user hands over: files, standard input, and JSON in arguments. "-" stands for standard input throughout.
+// Reads the user's input: files, standard input, and JSON in arguments. "-" stands for standard input throughout.
 
 #include <fstream>
 #include <string>
@@ -29,11 +29,10 @@ private:
     std::istream& stream_;
 };
 
-/// The whole of a file that is not a file of items, such as a query or a definition, less its byte-order mark.
-/// Refuses one that is far larger than any such can be.
+/// Reads a whole small file, such as a query or a definition, without its byte-order mark. Refuses one over 32 MB.
 std::string read_text_file(const std::string& path);
 
-/// `argument` itself, unless it asks for standard input.
+/// Returns `argument` itself, or the text of standard input if it is "-".
 std::string text_or_standard_input(const std::string& argument);
 
 /// Like Json::parse, but an error names `origin`.

@@ -1,4 +1,4 @@
-#include "tools/cli/options.h"
+#include "tools/cli/arguments/options.h"
 
 #include <cstdlib>
 #include <set>
@@ -7,9 +7,9 @@
 
 #include "core/partition/key_definition.h"
 #include "engine/internal.h"
-#include "tools/cli/input.h"
-#include "tools/cli/progress.h"
-#include "tools/cli/terminal.h"
+#include "tools/cli/arguments/input.h"
+#include "tools/cli/terminal/progress.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 namespace {
@@ -25,7 +25,7 @@ Container container_in_memory(const Arguments& arguments) {
         .id = "items",
         .partition_key = has_key ? read_partition_key(arguments) : std::vector<std::string>{key_that_no_item_has},
         .hash_version = read_hash_version(arguments),
-        // One query does not repay an index.
+        // Building an index would take longer than it saves on one query.
         .definition = Json::object({{"indexingPolicy", Json::object({{"indexingMode", "none"}})}})};
     const Container container = Account::in_memory().create_database("memory").create_container(
         properties, {.partitions = read_partition_count(arguments)});

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "orrery/account.h"
-#include "tools/cli/command.h"
+#include "tools/cli/arguments/command.h"
 
 namespace orrery::cli {
 
@@ -57,7 +57,7 @@ std::vector<Option> source_options();
 /// The stored container, or else one in memory that holds the file's items, if there is a file.
 Container open_source(const Arguments& arguments);
 
-/// The options that bound a query's work, and their values along with those of --key and --range.
+/// The options that limit a query's work. `read_query_options` reads them, and --key and --range too.
 std::vector<Option> work_options();
 QueryOptions read_query_options(const Arguments& arguments);
 

@@ -5,9 +5,9 @@
 #include <iterator>
 #include <vector>
 
-#include "tools/advisor/workload.h"
-#include "tools/cli/command.h"
-#include "tools/cli/input.h"
+#include "tools/advisor/workload/workload.h"
+#include "tools/cli/arguments/command.h"
+#include "tools/cli/arguments/input.h"
 
 namespace orrery::cli {
 
@@ -25,7 +25,7 @@ inline std::vector<advisor::Query> read_queries(const Arguments& arguments, cons
     return queries;
 }
 
-/// The same, where files without any query would quietly leave the work undone.
+/// Like `read_queries`, but refuses files that hold no query at all, which would silently leave the work undone.
 inline std::vector<advisor::Query> read_some_queries(const Arguments& arguments, const Option& option) {
     std::vector<advisor::Query> queries = read_queries(arguments, option);
     if (arguments.has(option) && queries.empty())

@@ -2,7 +2,7 @@
 
 // The options of `orrery serve`, which the program orrery-serve reads.
 
-#include "tools/cli/options.h"
+#include "tools/cli/arguments/options.h"
 
 namespace orrery::cli::serve {
 

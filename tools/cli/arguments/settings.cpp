@@ -1,10 +1,10 @@
-#include "tools/cli/settings.h"
+#include "tools/cli/arguments/settings.h"
 
 #include <limits>
 
 #include "core/partition/key_definition.h"
-#include "tools/cli/input.h"
-#include "tools/cli/terminal.h"
+#include "tools/cli/arguments/input.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 namespace {
@@ -77,7 +77,7 @@ ContainerOptions read_container_options(const Arguments& arguments) {
 Container create_container(const std::string& location, const ContainerName& name, ContainerProperties properties,
                            const ContainerOptions& options) {
     properties.id = name.container;
-    // A rehearsal in memory raises every objection to the definition before anything is made.
+    // Creating it in memory first finds any fault in the definition before anything is stored.
     Account::in_memory().create_database(name.database).create_container(properties, options);
     const Container container =
         database_made_if_missing(Account::open(location), name.database).create_container(properties, options);

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "tools/cli/options.h"
+#include "tools/cli/arguments/options.h"
 
 namespace orrery::cli {
 

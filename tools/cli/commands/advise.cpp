@@ -6,11 +6,11 @@
 
 #include "core/json/item_reader.h"
 #include "tools/cli/advice/views.h"
-#include "tools/cli/commands.h"
-#include "tools/cli/output.h"
-#include "tools/cli/settings.h"
-#include "tools/cli/terminal.h"
-#include "tools/cli/workload.h"
+#include "tools/cli/arguments/query_files.h"
+#include "tools/cli/arguments/settings.h"
+#include "tools/cli/commands/commands.h"
+#include "tools/cli/output/output.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 namespace {
@@ -32,26 +32,26 @@ constexpr Option report_option{"--report", "FILE", "Also write a self-contained 
 constexpr std::int64_t max_write_rate = 10'000'000;
 constexpr std::size_t max_candidates = 50;
 
-advisor::Question read_question(const Arguments& arguments, const std::optional<Container>& source) {
-    advisor::Question question{.time_path = arguments.find(time_property_option).value_or("")};
-    advisor::Outlook& outlook = question.outlook;
-    outlook.expected_size = arguments.size(expected_size_option);
-    outlook.writes_per_second = arguments.integer(write_rate_option, 1, max_write_rate);
-    outlook.throughput = read_throughput(arguments);
+advisor::AdviceRequest read_request(const Arguments& arguments, const std::optional<Container>& source) {
+    advisor::AdviceRequest request{.time_path = arguments.find(time_property_option).value_or("")};
+    advisor::Expectations& expectations = request.expectations;
+    expectations.expected_size = arguments.size(expected_size_option);
+    expectations.writes_per_second = arguments.integer(write_rate_option, 1, max_write_rate);
+    expectations.throughput = read_throughput(arguments);
     for (const std::string& path : arguments.all(more_of_option))
-        outlook.more_of.push_back(partition::KeyPath::parse(path));
+        expectations.more_of.push_back(partition::KeyPath::parse(path));
     if (source) {
         const ContainerProperties current = source->properties();
-        outlook.container = {.partition_key = current.partition_key, .unique_keys = current.unique_keys};
+        expectations.container = {.partition_key = current.partition_key, .unique_keys = current.unique_keys};
     }
-    apply_options(arguments, outlook.container);
+    apply_options(arguments, expectations.container);
 
     for (const std::string& key : arguments.all(candidate_option))
-        question.candidates.push_back(advisor::Key::parse(key));
-    if (question.candidates.size() > max_candidates)
+        request.candidates.push_back(advisor::Key::parse(key));
+    if (request.candidates.size() > max_candidates)
         throw UsageError("give at most " + counted(max_candidates, "candidate"));
-    question.workload = read_some_queries(arguments, workload_option);
-    return question;
+    request.workload = read_some_queries(arguments, workload_option);
+    return request;
 }
 
 void read_items(const std::string& path, const std::function<void(json::Value)>& take) {
@@ -87,7 +87,7 @@ ExitStatus run_advise(const Arguments& arguments) {
         arguments.find(name_option).value_or(arguments.find(container_option).value_or("app/items")));
     const auto source = arguments.has(container_option) ? std::optional(open_container(arguments)) : std::nullopt;
 
-    const advisor::Advice advice = advisor::advise(read_question(arguments, source), [&](const auto& take) {
+    const advisor::Advice advice = advisor::advise(read_request(arguments, source), [&](const auto& take) {
         for (const std::string& path : arguments.all(items_argument)) read_items(path, take);
         if (!source) return;
         for (const Json& item : source->query("SELECT * FROM c")) take(json::view(item));

@@ -6,13 +6,13 @@
 #include <fmt/core.h>
 
 #include "core/partition/key_definition.h"
-#include "tools/cli/commands.h"
-#include "tools/cli/options.h"
-#include "tools/cli/output.h"
-#include "tools/cli/progress.h"
-#include "tools/cli/scratch_account.h"
-#include "tools/cli/terminal.h"
-#include "tools/cli/workload.h"
+#include "tools/cli/arguments/options.h"
+#include "tools/cli/arguments/query_files.h"
+#include "tools/cli/commands/commands.h"
+#include "tools/cli/commands/scratch_account.h"
+#include "tools/cli/output/output.h"
+#include "tools/cli/terminal/progress.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 namespace {
@@ -34,7 +34,7 @@ constexpr std::size_t widest_name = 48;
 struct Timing {
     std::size_t runs;
     Time median;
-    Time slow;  ///< The 95th percentile.
+    Time p95;  ///< The 95th percentile.
 };
 
 struct Measurement {
@@ -76,7 +76,7 @@ Container load_file(const Arguments& arguments, std::optional<Load>& load) {
     return container;
 }
 
-/// Empty if the container is.
+/// Returns nothing if the container is empty.
 std::optional<Measurement> measure_point_reads(const Container& container, Time time) {
     struct Address {
         std::string id;
@@ -103,7 +103,7 @@ std::optional<Measurement> measure_point_reads(const Container& container, Time 
     return Measurement{"point read", RouteKind::SinglePartition, 1, timing};
 }
 
-/// The calls of a logged query take turns.
+/// A logged query has several calls, which are run in rotation.
 Measurement measure_query(const Container& container, const advisor::Query& query, QueryOptions options, Time time) {
     std::vector<PreparedQuery> prepared;
     for (const advisor::Call& call : query.calls) prepared.push_back(container.prepare(call.sql));
@@ -126,12 +126,12 @@ Measurement measure_query(const Container& container, const advisor::Query& quer
 }
 
 /// Runs `work`, and adds to its error where the query is written.
-auto about(const advisor::Query& query, auto work) try { return work(); } catch (const Error& error) {
+auto with_place_in_errors(const advisor::Query& query, auto work) try { return work(); } catch (const Error& error) {
     if (query.start.file.empty()) throw;
     throw std::runtime_error(fmt::format("the query at {}: {}", query.start.text(), error.what()));
 }
 
-/// Checks their syntax, so that a slip does not show only after a long load.
+/// Also checks the syntax of the queries, so that a typing error is reported before a long load.
 std::vector<advisor::Query> read_all_queries(const Arguments& arguments) {
     std::vector<advisor::Query> queries;
     for (const std::string& sql : arguments.all(queries_argument))
@@ -139,7 +139,7 @@ std::vector<advisor::Query> read_all_queries(const Arguments& arguments) {
     std::ranges::move(read_some_queries(arguments, queries_option), std::back_inserter(queries));
     const Parameters parameters = read_parameters(arguments);
     for (advisor::Query& query : queries) {
-        about(query, [&] { return format_query(query.calls.front().sql); });
+        with_place_in_errors(query, [&] { return format_query(query.calls.front().sql); });
         if (!query.is_logged) query.calls.front().parameters = parameters;
     }
     return queries;
@@ -155,18 +155,18 @@ Json to_json(const Measurement& measurement) {
                          {"rows", measurement.rows},
                          {"runs", measurement.timing.runs},
                          {"medianMs", milliseconds(measurement.timing.median)},
-                         {"p95Ms", milliseconds(measurement.timing.slow)},
+                         {"p95Ms", milliseconds(measurement.timing.p95)},
                          {"fullScanMs", measurement.full_scan ? Json(milliseconds(*measurement.full_scan)) : Json()}});
 }
 
 Json to_table_row(const Measurement& measurement) {
     std::string name = measurement.name;
     std::ranges::replace_if(name, [](char byte) { return byte == '\n' || byte == '\r' || byte == '\t'; }, ' ');
-    return Json::object({{"work", shortened(harmless(name), widest_name)},
+    return Json::object({{"work", shortened(sanitized(name), widest_name)},
                          {"route", to_string(measurement.route)},
                          {"rows", measurement.rows},
                          {"median", readable_time(measurement.timing.median)},
-                         {"p95", readable_time(measurement.timing.slow)},
+                         {"p95", readable_time(measurement.timing.p95)},
                          {"full scan", measurement.full_scan ? readable_time(*measurement.full_scan) : ""}});
 }
 
@@ -197,7 +197,8 @@ ExitStatus run_bench(const Arguments& arguments) {
     std::vector<Measurement> measurements;
     if (const auto reads = measure_point_reads(container, time)) measurements.push_back(*reads);
     for (const advisor::Query& query : queries) {
-        measurements.push_back(about(query, [&] { return measure_query(container, query, options, time); }));
+        measurements.push_back(
+            with_place_in_errors(query, [&] { return measure_query(container, query, options, time); }));
     }
     print_results(load, measurements, as_json);
     return ExitStatus::Done;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/cli/command.h"
+#include "tools/cli/arguments/command.h"
 
 namespace orrery::cli {
 

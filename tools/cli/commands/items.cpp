@@ -5,11 +5,11 @@
 #include <fmt/core.h>
 
 #include "core/json/item_reader.h"
-#include "tools/cli/commands.h"
-#include "tools/cli/input.h"
-#include "tools/cli/options.h"
-#include "tools/cli/output.h"
-#include "tools/cli/terminal.h"
+#include "tools/cli/arguments/input.h"
+#include "tools/cli/arguments/options.h"
+#include "tools/cli/commands/commands.h"
+#include "tools/cli/output/output.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 namespace {
@@ -106,7 +106,7 @@ private:
     std::vector<std::uint64_t> lines_;
 };
 
-/// In the words of the service's response.
+/// One result, with the member names of the service's response.
 Json batch_row(const ItemResult& result) {
     const bool has_item = !result.text.empty();
     return Json::object({{"statusCode", result.created ? 201 : (has_item ? 200 : 204)},

@@ -1,14 +1,14 @@
-#include "tools/advisor/lint.h"
+#include "tools/advisor/lint/lint.h"
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
-#include "tools/cli/commands.h"
-#include "tools/cli/output.h"
-#include "tools/cli/settings.h"
-#include "tools/cli/terminal.h"
-#include "tools/cli/workload.h"
+#include "tools/cli/arguments/query_files.h"
+#include "tools/cli/arguments/settings.h"
+#include "tools/cli/commands/commands.h"
+#include "tools/cli/output/output.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 namespace {
@@ -31,11 +31,11 @@ struct Tally {
     std::size_t allowed = 0;
 };
 
-/// As compilers do, so that editors and build logs link to the place.
+/// Uses the format of compilers, so that editors and build logs link to the place.
 void print_finding(const Finding& finding) {
     const std::string place = finding.start.file.empty() ? "orrery" : finding.start.text();
-    print_text(harmless(fmt::format("{}: {}: {} [{}]", place, finding.level(), finding.message, finding.rule)));
-    if (!finding.suggestion.empty()) print_text(harmless("  hint: " + finding.suggestion));
+    print_text(sanitized(fmt::format("{}: {}: {} [{}]", place, finding.level(), finding.message, finding.rule)));
+    if (!finding.suggestion.empty()) print_text(sanitized("  hint: " + finding.suggestion));
 }
 
 ExitStatus run_lint(const Arguments& arguments) {

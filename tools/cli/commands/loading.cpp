@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "tools/cli/commands.h"
-#include "tools/cli/input.h"
-#include "tools/cli/output.h"
-#include "tools/cli/progress.h"
-#include "tools/cli/settings.h"
-#include "tools/cli/terminal.h"
+#include "tools/cli/arguments/input.h"
+#include "tools/cli/arguments/settings.h"
+#include "tools/cli/commands/commands.h"
+#include "tools/cli/output/output.h"
+#include "tools/cli/terminal/progress.h"
+#include "tools/cli/terminal/terminal.h"
 #include "tools/samples/events.h"
 
 namespace orrery::cli {

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "tools/cli/commands.h"
-#include "tools/cli/options.h"
-#include "tools/cli/output.h"
-#include "tools/cli/terminal.h"
+#include "tools/cli/arguments/options.h"
+#include "tools/cli/commands/commands.h"
+#include "tools/cli/output/output.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 namespace {
@@ -37,7 +37,7 @@ ExitStatus run_partitions(const Arguments& arguments) {
     return ExitStatus::Done;
 }
 
-/// As --range takes it.
+/// Formats a range as --range takes it.
 std::string range_text(const FeedRange& range) {
     return range.min_inclusive + '-' + range.max_exclusive;
 }

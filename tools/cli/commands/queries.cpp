@@ -1,12 +1,12 @@
 // query, export, explain and format.
 
-#include "tools/cli/commands.h"
-#include "tools/cli/explanation.h"
-#include "tools/cli/input.h"
-#include "tools/cli/interrupt.h"
-#include "tools/cli/options.h"
-#include "tools/cli/output.h"
-#include "tools/cli/terminal.h"
+#include "tools/cli/arguments/input.h"
+#include "tools/cli/arguments/options.h"
+#include "tools/cli/commands/commands.h"
+#include "tools/cli/output/explanation.h"
+#include "tools/cli/output/output.h"
+#include "tools/cli/terminal/interrupt.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 namespace {

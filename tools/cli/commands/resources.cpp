@@ -4,17 +4,17 @@
 
 #include <fmt/core.h>
 
-#include "tools/cli/commands.h"
-#include "tools/cli/output.h"
-#include "tools/cli/settings.h"
-#include "tools/cli/terminal.h"
+#include "tools/cli/arguments/settings.h"
+#include "tools/cli/commands/commands.h"
+#include "tools/cli/output/output.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 namespace {
 
 constexpr Option request_units_argument{"RU", "", "The new throughput, in request units per second"};
 
-/// For the commands that take a container or a database: whether it is the latter.
+/// For the commands that take a container or a database, returns true if a database was given.
 bool names_database(const Arguments& arguments) {
     arguments.require_exactly_one({container_option, database_option});
     return arguments.has(database_option);

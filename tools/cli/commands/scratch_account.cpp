@@ -1,4 +1,4 @@
-#include "tools/cli/scratch_account.h"
+#include "tools/cli/commands/scratch_account.h"
 
 #include <cstdlib>
 #include <filesystem>

@@ -6,8 +6,8 @@
 
 #include <unistd.h>
 
-#include "tools/cli/commands.h"
-#include "tools/cli/serve_options.h"
+#include "tools/cli/arguments/serve_options.h"
+#include "tools/cli/commands/commands.h"
 
 namespace orrery::cli {
 namespace {

@@ -5,22 +5,22 @@
 #include <istream>
 
 #include "core/json/text.h"
-#include "tools/cli/commands.h"
-#include "tools/cli/input.h"
+#include "tools/cli/arguments/input.h"
+#include "tools/cli/commands/commands.h"
 #include "tools/cli/shell/line_editor.h"
-#include "tools/cli/terminal.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 namespace {
 
-/// Empty if there is nowhere to keep one.
+/// Returns an empty path if there is no folder to keep the history in.
 std::string history_file() {
     if (const char* file = std::getenv("ORRERY_HISTORY")) return file;
     const char* home = std::getenv("HOME");
     return home != nullptr ? std::string(home) + "/.orrery_history" : "";
 }
 
-void converse(Shell& shell) {
+void run_interactively(Shell& shell) {
     std::signal(SIGINT, SIG_IGN);
     LineEditor editor(history_file(), [&](std::string_view line) { return shell.complete(line); });
     say("End a query with ';'. For help, type .help");
@@ -53,7 +53,7 @@ ExitStatus run_shell(const Arguments& arguments) {
     if (arguments.find(file_option) == "-") throw UsageError("--file cannot be '-': standard input holds the queries");
     Shell shell(arguments);
     if (is_terminal(stdin)) {
-        converse(shell);
+        run_interactively(shell);
         return ExitStatus::Done;
     }
     run_script(shell, claim_standard_input());

@@ -1,11 +1,11 @@
-#include "tools/cli/explanation.h"
+#include "tools/cli/output/explanation.h"
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
-#include "tools/cli/output.h"
-#include "tools/cli/terminal.h"
+#include "tools/cli/output/output.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 namespace {

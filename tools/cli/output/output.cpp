@@ -1,4 +1,4 @@
-#include "tools/cli/output.h"
+#include "tools/cli/output/output.h"
 
 #include <limits>
 #include <utility>
@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include "core/json/text.h"
-#include "tools/cli/table.h"
-#include "tools/cli/terminal.h"
+#include "tools/cli/output/table.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 namespace {
@@ -69,7 +69,7 @@ void print_row(const Json& row, Format format) {
 }
 
 void Report::add(std::string_view label, std::string_view value) {
-    if (!value.empty()) text_ += fmt::format("{:<12}{}\n", label, harmless(value));
+    if (!value.empty()) text_ += fmt::format("{:<12}{}\n", label, sanitized(value));
 }
 
 void Report::add(std::string_view label, const std::vector<std::string>& values) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "orrery/json.h"
-#include "tools/cli/command.h"
+#include "tools/cli/arguments/command.h"
 
 namespace orrery::cli {
 
@@ -58,11 +58,11 @@ void print_row(const Json& row, Format format);
 /// Labelled lines of text, with the values aligned.
 class Report {
 public:
-    /// Each adds nothing if there is nothing to say.
+    /// An empty value or list adds no line.
     void add(std::string_view label, std::string_view value);
     void add(std::string_view label, const std::vector<std::string>& values);
 
-    /// Harmless, and ending in a newline.
+    /// The text is sanitized, and ends in a newline.
     const std::string& text() const { return text_; }
 
 private:

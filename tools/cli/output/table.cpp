@@ -1,4 +1,4 @@
-#include "tools/cli/table.h"
+#include "tools/cli/output/table.h"
 
 #include <algorithm>
 #include <map>
@@ -7,15 +7,16 @@
 #include <fmt/core.h>
 
 #include "core/partition/system_properties.h"
-#include "tools/cli/terminal.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 namespace {
 
 constexpr std::string_view gap = "  ";
 constexpr std::string_view unnamed_column = "$1";
-constexpr std::size_t narrowest_cut = 16;
-/// A pipe has no width, so there one long value or many different properties would pad every row without bound.
+constexpr std::size_t min_column_limit = 16;
+/// Output to a pipe has no width limit, so one long value or many different properties could pad every row without
+/// bound. Above this much padding, the rows are drawn as blocks.
 constexpr std::size_t max_padding_per_cell = 1000;
 
 struct Cell {
@@ -54,20 +55,20 @@ public:
     }
 
     std::string draw(std::size_t width) {
-        if (columns_.empty() || width_when_cut_at(narrowest_cut) > width) return as_blocks();
-        std::size_t cut = std::min(width, std::ranges::max(columns_, {}, &Column::width).width);
-        while (width_when_cut_at(cut) > width) --cut;
-        if (width_when_cut_at(cut) * rows_.size() > text_width_ + max_padding_per_cell * cell_count_)
+        if (columns_.empty() || width_with_column_limit(min_column_limit) > width) return as_blocks();
+        std::size_t limit = std::min(width, std::ranges::max(columns_, {}, &Column::width).width);
+        while (width_with_column_limit(limit) > width) --limit;
+        if (width_with_column_limit(limit) * rows_.size() > text_width_ + max_padding_per_cell * cell_count_)
             return as_blocks();
-        for (Column& column : columns_) column.width = std::min(column.width, cut);
+        for (Column& column : columns_) column.width = std::min(column.width, limit);
         return as_grid();
     }
 
 private:
     void add_cell(const std::string& name, const Json& value) {
         const auto [entry, is_new] = column_of_.try_emplace(name, columns_.size());
-        if (is_new) columns_.push_back({.title = harmless(name), .width = display_width(harmless(name))});
-        std::string text = harmless(value.type() == Json::Type::String ? value.as_string() : value.text());
+        if (is_new) columns_.push_back({.title = sanitized(name), .width = display_width(sanitized(name))});
+        std::string text = sanitized(value.type() == Json::Type::String ? value.as_string() : value.text());
         Column& column = columns_[entry->second];
         const std::size_t width = display_width(text);
         column.width = std::max(column.width, width);
@@ -77,9 +78,9 @@ private:
         rows_.back().push_back({entry->second, std::move(text)});
     }
 
-    std::size_t width_when_cut_at(std::size_t cut) const {
+    std::size_t width_with_column_limit(std::size_t limit) const {
         std::size_t width = 0;
-        for (const Column& column : columns_) width += std::min(column.width, cut) + gap.size();
+        for (const Column& column : columns_) width += std::min(column.width, limit) + gap.size();
         return width - gap.size();
     }
 
@@ -113,7 +114,7 @@ private:
         for (const auto& row : rows_) {
             std::size_t title_width = 0;
             for (const Cell& cell : row) title_width = std::max(title_width, display_width(title_of(cell)));
-            title_width = std::min(title_width, 2 * narrowest_cut);
+            title_width = std::min(title_width, 2 * min_column_limit);
             text += row.empty() ? "{}\n" : rule(title_width) + '\n';
             for (const Cell& cell : row) {
                 text += fmt::format("{}{}{}\n", padded(title_of(cell), title_width, false), gap, cell.text);
@@ -128,7 +129,7 @@ private:
     std::map<std::string, std::size_t> column_of_;
     std::vector<std::vector<Cell>> rows_;
     std::size_t cell_count_ = 0;
-    std::size_t text_width_ = 0;  ///< Of all cells together.
+    std::size_t text_width_ = 0;  ///< The total width of all cells.
 };
 
 }  // namespace

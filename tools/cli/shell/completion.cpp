@@ -7,7 +7,7 @@
 
 #include "core/functions/function.h"
 #include "parser/words.h"
-#include "tools/cli/terminal.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 namespace {
@@ -60,7 +60,7 @@ std::vector<std::string> PropertySample::steps_after(const std::string& path, st
     if (object == names_.end()) return steps;
     for (const std::string& name : object->second) {
         if (!starts_like(name, stem)) continue;
-        steps.push_back(parser::is_identifier(name) ? '.' + name : '[' + harmless(Json(name).text()) + ']');
+        steps.push_back(parser::is_identifier(name) ? '.' + name : '[' + sanitized(Json(name).text()) + ']');
     }
     return steps;
 }

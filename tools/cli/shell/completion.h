@@ -11,7 +11,7 @@
 
 namespace orrery::cli {
 
-/// The ways to go on from the end of a line.
+/// The possible completions of the end of a line.
 struct Completions {
     std::string_view typed{};  ///< The end of the line, which any one of the candidates replaces.
     std::vector<std::string> candidates{};
@@ -22,7 +22,8 @@ class PropertySample {
 public:
     explicit PropertySample(const Container& container);
 
-    /// What may follow `path`: ".name", or `["name"]` where a dot will not do. Those that start like `stem`.
+    /// The property accesses that may follow `path` and whose names start with `stem`: ".name", or `["name"]` if the
+    /// name is not an identifier.
     std::vector<std::string> steps_after(const std::string& path, std::string_view stem) const;
 
 private:

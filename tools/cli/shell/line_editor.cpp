@@ -9,8 +9,8 @@
 #include "core/json/text.h"
 #include "core/support/bytes.h"
 #include "parser/words.h"
-#include "tools/cli/interrupt.h"
-#include "tools/cli/terminal.h"
+#include "tools/cli/terminal/interrupt.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 namespace {

@@ -7,9 +7,9 @@
 
 #include "parser/parser.h"
 #include "parser/script.h"
-#include "tools/cli/explanation.h"
-#include "tools/cli/interrupt.h"
-#include "tools/cli/terminal.h"
+#include "tools/cli/output/explanation.h"
+#include "tools/cli/terminal/interrupt.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 namespace {
@@ -79,11 +79,11 @@ void Shell::feed(std::string_view line) {
 
 void Shell::run_finished_queries() {
     const std::string script = std::exchange(unfinished_, {});
-    for (const parser::ScriptStatement& piece : parser::split_script(script)) {
-        if (piece.terminated) {
-            attempt([&] { run_query(piece.text); });
+    for (const parser::ScriptStatement& statement : parser::split_script(script)) {
+        if (statement.terminated) {
+            attempt([&] { run_query(statement.text); });
         } else {
-            unfinished_ = script.substr(piece.offset);
+            unfinished_ = script.substr(statement.offset);
         }
     }
 }
@@ -97,7 +97,7 @@ bool Shell::has_unfinished_query() const {
 }
 
 std::string Shell::prompt() const {
-    const std::string name = shortened(harmless(name_), longest_prompt);
+    const std::string name = shortened(sanitized(name_), longest_prompt);
     return fmt::format("{:>{}}> ", has_unfinished_query() ? "..." : name,
                        std::max<std::size_t>(display_width(name), 1));
 }

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "tools/cli/options.h"
-#include "tools/cli/output.h"
+#include "tools/cli/arguments/options.h"
+#include "tools/cli/output/output.h"
 #include "tools/cli/shell/completion.h"
 
 namespace orrery::cli {
@@ -15,7 +15,7 @@ namespace orrery::cli {
 /// goes on.
 class Shell {
 public:
-    /// Starts on the items that `arguments` name, if they name any. Borrows them.
+    /// Opens the items that `arguments` name, if they name any. The arguments must outlive the shell.
     explicit Shell(const Arguments& arguments);
 
     /// Takes the next line, with its line break, and runs what it completes. Throws once a query grows past the limit
@@ -57,7 +57,7 @@ private:
     QueryOptions options_;
     std::string name_ = "orrery";
     std::optional<Container> container_;
-    std::optional<PropertySample> properties_;  ///< Of the container; taken on first use.
+    std::optional<PropertySample> properties_;  ///< Sampled from the container on first use.
     std::string unfinished_;
     std::string last_query_;
     bool has_quit_ = false;

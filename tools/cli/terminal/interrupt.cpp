@@ -1,4 +1,4 @@
-#include "tools/cli/interrupt.h"
+#include "tools/cli/terminal/interrupt.h"
 
 #include <semaphore.h>
 

@@ -1,4 +1,4 @@
-#include "tools/cli/progress.h"
+#include "tools/cli/terminal/progress.h"
 
 #include <algorithm>
 #include <utility>
@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
-#include "tools/cli/terminal.h"
+#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::cli {
 namespace {

@@ -20,7 +20,7 @@ public:
 
     /// Callbacks that move this bar, and that list skipped items on standard error.
     LoadCallbacks callbacks();
-    /// Makes room for other output.
+    /// Clears the bar from the terminal, so that other output can be written.
     void erase();
 
 private:

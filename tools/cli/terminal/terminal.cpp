@@ -1,4 +1,4 @@
-#include "tools/cli/terminal.h"
+#include "tools/cli/terminal/terminal.h"
 
 #include <cerrno>
 #include <system_error>
@@ -66,7 +66,7 @@ void flush_output() {
 }
 
 void print_text(std::string_view lines) {
-    print(harmless(lines, Layout::Kept) + '\n');
+    print(sanitized(lines, Layout::Kept) + '\n');
 }
 
 void print_result(std::string_view text) {
@@ -77,11 +77,11 @@ void print_result(std::string_view text) {
 }
 
 void say(std::string_view lines) {
-    const std::string text = harmless(support::hide_passwords(lines), Layout::Kept) + '\n';
+    const std::string text = sanitized(support::hide_passwords(lines), Layout::Kept) + '\n';
     std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
-std::string harmless(std::string_view text, Layout layout) {
+std::string sanitized(std::string_view text, Layout layout) {
     std::string result;
     while (!text.empty()) {
         const auto [code_point, bytes] = take_character(text);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Results go to standard output and everything else to standard error. Users' text passes through `harmless` on its
-// way to a person, so that it cannot move the cursor, retitle the window or reverse a line.
+// Results go to standard output and everything else to standard error. Text from users and their data passes through
+// `sanitized` before it is shown, so that it cannot move the cursor, retitle the window or reverse a line.
 
 #include <chrono>
 #include <cstdint>
@@ -18,32 +18,33 @@ bool is_terminal(std::FILE* stream);
 /// In columns; 80 if the stream is not a terminal.
 std::size_t terminal_width(std::FILE* stream);
 
-/// Whoever read standard output has seen enough, as `head` does. It is no failure, so it is no std::exception.
+/// Thrown when the reader of standard output has closed it, as `head` does. That is not a failure, so this is not a
+/// std::exception.
 struct OutputClosed {};
 
 /// Each throws OutputClosed, or std::system_error if standard output cannot be written.
 void print(std::string_view text);
 void flush_output();
 
-/// Prints one or more lines of text, made harmless.
+/// Sanitizes and prints one or more lines of text.
 void print_text(std::string_view lines);
 
-/// Prints JSON or SQL and a newline: exactly, for a program to read, but made harmless on a terminal.
+/// Prints JSON or SQL and a newline. The text is sanitized on a terminal, and left exact for a program to read.
 void print_result(std::string_view text);
 
-/// Writes one or more lines to standard error, made harmless.
+/// Sanitizes one or more lines, hides the passwords in them, and writes them to standard error.
 void say(std::string_view lines);
 
 enum class Layout : std::uint8_t { Escaped, Kept };
 
-/// `text` with control and direction-changing characters spelled as JSON escapes, and bytes that are not UTF-8
-/// replaced. Line breaks and tabs are the `layout`.
-std::string harmless(std::string_view text, Layout layout = Layout::Escaped);
+/// Spells control and direction-changing characters as JSON escapes, and replaces bytes that are not UTF-8. `layout`
+/// says whether line breaks and tabs are escaped too.
+std::string sanitized(std::string_view text, Layout layout = Layout::Escaped);
 
-/// The columns that harmless `text` takes.
+/// The number of terminal columns that sanitized `text` takes.
 std::size_t display_width(std::string_view text);
 
-/// Harmless `text`, cut short with an ellipsis if it takes more than `width` columns.
+/// Truncates sanitized `text` with an ellipsis if it takes more than `width` columns.
 std::string shortened(std::string_view text, std::size_t width);
 
 /// "4.2 µs", "0.40 ms", "1.25 s"

@@ -4,7 +4,7 @@
 #include "core/partition/request_charge.h"
 #include "core/partition/system_properties.h"
 #include "core/support/random.h"
-#include "tools/server/rest/authentication.h"
+#include "tools/server/rest/access/authentication.h"
 #include "tools/server/rest/routes/routes.h"
 
 namespace orrery::rest {
@@ -32,12 +32,12 @@ http::Response route_item_feed(const Call& call, const Target& target) {
 
 http::Response route_in_container(const Call& call) {
     const Address& address = call.address;
-    const Target target = call.grant.open(call.service.directory, address);
+    const Target target = call.grant.open(call.service.containers, address);
     if (address.steps() == 2) return serve_container(call, target);
     if (address.steps() > 3) refuse_address(call);
 
     const std::string_view intended = call.header("x-ms-cosmos-intended-collection-rid");
-    if (!intended.empty() && intended != target.known->rid_text) {
+    if (!intended.empty() && intended != target.cached->rid_text) {
         throw Error(Status::BadRequest, "the container has been recreated since the client read it",
                     {.substatus = other_container_intended});
     }

@@ -32,7 +32,7 @@ class Channel {
 public:
     explicit Channel(int socket) : socket_(socket) {}
 
-    /// Does nothing if the other end is closed: the next `receive` tells.
+    /// Does nothing if the other end is closed. The next `receive` reports that.
     void send(Message::Kind kind, std::string_view text = {}) const;
     /// Empty if the other end is closed, or the deadline has passed.
     std::optional<Message> receive(std::optional<Deadline> deadline = {});

@@ -15,8 +15,8 @@ using Kind = BatchOperation::Kind;
 constexpr std::size_t default_page_size = 100;
 constexpr std::size_t max_page_size = 1'000'000;
 constexpr std::size_t max_page_bytes = std::size_t{4} << 20;
-/// Operations are not accepted in the last fifth of a script's time, so that it can wind up and keep its work.
-constexpr int winding_up_share = 5;
+/// Operations are not accepted in the last fifth of a script's time, so that it can finish and commit its work.
+constexpr int reserved_time_divisor = 5;
 
 std::string_view without_outer_slashes(std::string_view link) {
     while (link.starts_with('/')) link.remove_prefix(1);
@@ -24,17 +24,17 @@ std::string_view without_outer_slashes(std::string_view link) {
     return link;
 }
 
-std::size_t page_size(Value question) {
-    const Value size = expect_optional(question.member("pageSize"), Type::Number, "pageSize");
+std::size_t page_size(Value request) {
+    const Value size = expect_optional(request.member("pageSize"), Type::Number, "pageSize");
     if (!size.is_defined()) return default_page_size;
     if (size.as_number() == -1) return max_page_size;
     if (size.as_number() < 1) refuse("pageSize must be -1 or at least 1, not {}", size.as_number());
     return static_cast<std::size_t>(std::min<double>(size.as_number(), max_page_size));
 }
 
-Parameters parameters_of(Value question) {
+Parameters parameters_of(Value request) {
     Parameters parameters;
-    const Value list = expect_optional(question.member("parameters"), Type::Array, "parameters");
+    const Value list = expect_optional(request.member("parameters"), Type::Array, "parameters");
     for (const Value parameter : list.elements()) {
         const Value name = expect(parameter.member("name"), Type::String, "the name of a parameter");
         parameters.push_back({std::string(name.as_string()), json::own(parameter.member("value"))});
@@ -42,7 +42,7 @@ Parameters parameters_of(Value question) {
     return parameters;
 }
 
-/// The service's words come first, since applications look for them.
+/// The message begins with the service's own, because applications match on that text.
 Error outside_partition(const Error& error) {
     return {Status::BadRequest,
             "Requests originating from scripts cannot reference partition keys other than the one for which the "
@@ -71,9 +71,9 @@ void Collection::describe(json::Builder& job) const {
     job.add("selfLink", Value::string(self_link_)).add("altLink", Value::string(name_link_));
 }
 
-std::string Collection::answer(const Json& question) {
-    if (Deadline::clock::now() >= deadline_ - limits_.time / winding_up_share) return R"({"refused":true})";
-    const Value asked = json::view(question);
+std::string Collection::answer(const Json& request) {
+    if (Deadline::clock::now() >= deadline_ - limits_.time / reserved_time_divisor) return R"({"refused":true})";
+    const Value asked = json::view(request);
     const std::string_view operation = expect(asked.member("operation"), Type::String, "the operation").as_string();
     try {
         json::Builder answer;
@@ -98,39 +98,39 @@ ItemResult Collection::run(const BatchOperation& operation) {
     return result;
 }
 
-void Collection::read(Value question, json::Builder& answer) {
-    const ItemResult item = run({.kind = Kind::Read, .id = linked_id(question)});
-    if (optional_text(question.member("ifNoneMatch"), "ifNoneMatch") == item.etag) {
+void Collection::read(Value request, json::Builder& answer) {
+    const ItemResult item = run({.kind = Kind::Read, .id = linked_id(request)});
+    if (optional_text(request.member("ifNoneMatch"), "ifNoneMatch") == item.etag) {
         answer.add("notModified", Value::boolean(true));
     } else {
         json::parse(item.text, answer.name("resource"));
     }
 }
 
-void Collection::write(Kind kind, Value question, json::Builder& answer) {
+void Collection::write(Kind kind, Value request, json::Builder& answer) {
     BatchOperation operation{.kind = kind,
-                             .item = optional_text(question.member("item"), "the item"),
-                             .if_match = optional_text(question.member("etag"), "etag")};
+                             .item = optional_text(request.member("item"), "the item"),
+                             .if_match = optional_text(request.member("etag"), "etag")};
     if (kind == Kind::Replace || kind == Kind::Delete) {
-        operation.id = linked_id(question);
+        operation.id = linked_id(request);
     } else {
-        check_container_link(question);
+        check_container_link(request);
     }
-    if (question.member("generateId").is_defined()) operation.item = transaction_.with_id(operation.item);
+    if (request.member("generateId").is_defined()) operation.item = transaction_.with_id(operation.item);
     const ItemResult item = run(operation);
     if (kind != Kind::Delete) json::parse(item.text, answer.name("resource"));
 }
 
-void Collection::query(Value question, json::Builder& answer) {
-    check_container_link(question);
+void Collection::query(Value request, json::Builder& answer) {
+    check_container_link(request);
     const auto time_left = std::chrono::ceil<std::chrono::milliseconds>(deadline_ - Deadline::clock::now());
     Rows rows = engine::run_query(
         container_,
-        engine::plan_query(container_, expect(question.member("query"), Type::String, "the query").as_string()),
-        parameters_of(question),
+        engine::plan_query(container_, expect(request.member("query"), Type::String, "the query").as_string()),
+        parameters_of(request),
         {.partition_key = key_,
-         .page_size = page_size(question),
-         .continuation = optional_text(question.member("continuation"), "continuation"),
+         .page_size = page_size(request),
+         .continuation = optional_text(request.member("continuation"), "continuation"),
          .time_limit = std::max(time_left, std::chrono::milliseconds(1)),
          .memory_budget = limits_.memory},
         {&transaction_, make_function_finder(container_, limits_, Caller{transaction_, deadline_})});
@@ -142,10 +142,10 @@ void Collection::query(Value question, json::Builder& answer) {
 }
 
 /// The continuation is the id of the last item, so that a script may delete what it has read and go on.
-void Collection::scan(Value question, json::Builder& answer) {
-    check_container_link(question);
-    const std::string after = optional_text(question.member("continuation"), "continuation");
-    const engine::Transaction::Page page = transaction_.read_items(after, page_size(question), max_page_bytes);
+void Collection::scan(Value request, json::Builder& answer) {
+    check_container_link(request);
+    const std::string after = optional_text(request.member("continuation"), "continuation");
+    const engine::Transaction::Page page = transaction_.read_items(after, page_size(request), max_page_bytes);
     answer.name("resource").begin_array();
     for (const Json& item : page.items) answer.add(json::view(item));
     answer.end();
@@ -153,9 +153,9 @@ void Collection::scan(Value question, json::Builder& answer) {
     request_charge_ += page.request_charge;
 }
 
-std::string_view Collection::path_in_container(Value question) const {
+std::string_view Collection::path_in_container(Value request) const {
     const std::string_view link =
-        without_outer_slashes(expect(question.member("link"), Type::String, "the link").as_string());
+        without_outer_slashes(expect(request.member("link"), Type::String, "the link").as_string());
     for (const std::string_view own : {without_outer_slashes(self_link_), std::string_view(name_link_)}) {
         if (link == own) return {};
         if (link.starts_with(own) && link[own.size()] == '/') return without_outer_slashes(link.substr(own.size()));
@@ -163,14 +163,14 @@ std::string_view Collection::path_in_container(Value question) const {
     refuse("a script can only use its own container, {}, and the link is {}", quote(name_link_), quote(link));
 }
 
-void Collection::check_container_link(Value question) const {
-    const std::string_view path = path_in_container(question);
+void Collection::check_container_link(Value request) const {
+    const std::string_view path = path_in_container(request);
     if (!path.empty() && path != "docs") refuse("the link must end at the container, not at {}", quote(path));
 }
 
-std::string Collection::linked_id(Value question) const {
+std::string Collection::linked_id(Value request) const {
     constexpr std::string_view items = "docs/";
-    const std::string_view path = path_in_container(question);
+    const std::string_view path = path_in_container(request);
     if (!path.starts_with(items)) refuse("the link must be an item's `_self`, or end in /docs/<id>");
     const std::string_view name = path.substr(items.size());
     return transaction_.find_id_by_rid(name).value_or(std::string(name));

@@ -10,8 +10,8 @@
 
 namespace orrery::scripting {
 
-/// The container as scripts see it: one logical partition, in one transaction. Scripts can change the JavaScript that
-/// they call, so every rule is enforced here. Borrows its arguments, and starts the clock.
+/// The container as scripts see it: one logical partition, in one transaction. A script can tamper with the JavaScript
+/// API, so every rule is enforced here. The constructor borrows its arguments, and the time limit starts with it.
 class Collection {
 public:
     Collection(const Container& container, const PartitionKey& key, engine::Transaction& transaction,
@@ -22,21 +22,22 @@ public:
     /// Adds the container's links to a job.
     void describe(json::Builder& job) const;
 
-    /// Does what a script asks. A failure that the script may deal with is part of the answer; any other is thrown.
-    std::string answer(const Json& question);
+    /// Carries out a script's request. A failure that the script may handle is returned in the answer; any other is
+    /// thrown.
+    std::string answer(const Json& request);
 
     ItemResult run(const BatchOperation& operation);
 
 private:
-    void read(json::Value question, json::Builder& answer);
-    void write(BatchOperation::Kind kind, json::Value question, json::Builder& answer);
-    void query(json::Value question, json::Builder& answer);
-    void scan(json::Value question, json::Builder& answer);
+    void read(json::Value request, json::Builder& answer);
+    void write(BatchOperation::Kind kind, json::Value request, json::Builder& answer);
+    void query(json::Value request, json::Builder& answer);
+    void scan(json::Value request, json::Builder& answer);
 
-    /// What follows this container in the question's link, such as "docs/1".
-    std::string_view path_in_container(json::Value question) const;
-    void check_container_link(json::Value question) const;
-    std::string linked_id(json::Value question) const;
+    /// The part of the request's link that follows this container, such as "docs/1".
+    std::string_view path_in_container(json::Value request) const;
+    void check_container_link(json::Value request) const;
+    std::string linked_id(json::Value request) const;
 
     const Container& container_;
     const PartitionKey& key_;

@@ -12,7 +12,7 @@
 namespace orrery::scripting {
 namespace {
 
-/// Makes the calls of one query, one at a time, in a sandbox that it takes on the first.
+/// Runs the function calls of one query, one at a time, in a sandbox that it acquires on the first call.
 class QueryFunctions {
 public:
     QueryFunctions(const Limits& limits, std::optional<Deadline> deadline) : limits_(limits), deadline_(deadline) {}
@@ -43,7 +43,7 @@ private:
     }
 
     const Limits limits_;
-    const std::optional<Deadline> deadline_;  ///< Of the script that runs the query, if one does.
+    const std::optional<Deadline> deadline_;  ///< The deadline of the script that runs the query, if any.
     std::mutex mutex_;
     std::optional<Sandbox> sandbox_;
     std::set<std::string> sent_;  ///< The functions whose source the sandbox has.

@@ -7,9 +7,9 @@ namespace orrery::scripting {
 
 /// What a stored procedure, the triggers of one write, or one call of a user-defined function may use.
 struct Limits {
-    /// Passing it is an Error{RequestTimeout}.
+    /// Exceeding it is an Error{RequestTimeout}.
     std::chrono::milliseconds time = std::chrono::seconds(5);
-    /// In bytes. Passing it is an Error{BadRequest}.
+    /// In bytes. Exceeding it is an Error{BadRequest}.
     std::size_t memory = std::size_t{128} << 20;
 };
 

@@ -63,7 +63,7 @@ int Process::stop() {
     return status_;
 }
 
-/// The process gets `socket`, which is closed here, and no file or environment variable of ours.
+/// The process inherits `socket`, which is then closed here, and no other descriptor or environment variable.
 void Process::spawn(int socket) {
     posix_spawn_file_actions_t files;
     ::posix_spawn_file_actions_init(&files);

@@ -53,7 +53,7 @@ private:
     int calls_ = 0;
 };
 
-/// The sandbox is taken first, so that no other writer waits while it starts.
+/// The sandbox is acquired before the transaction begins, so that no other writer waits while it starts.
 template <typename Body>
 auto run_in_transaction(const Container& container, const PartitionKey& key, const Limits& limits, Body body) {
     Sandbox sandbox(limits);

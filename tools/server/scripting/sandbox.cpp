@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t max_sandboxes = 8;
 
-/// Counts the sandboxes in use, and keeps the processes that are idle. Turns are given in the order of asking.
+/// Counts the sandboxes in use, and keeps the idle processes. Waiting callers are served first come, first served.
 class Pool {
 public:
     void enter(Sandbox::Turn turn) {
@@ -22,7 +22,7 @@ public:
         if (turn == Sandbox::Turn::Wait) has_left_.wait(lock, [&] { return ticket < left_ + max_sandboxes; });
     }
 
-    /// Null if none with this limit is idle.
+    /// Returns an idle process that has this memory limit, or null.
     std::unique_ptr<Process> take(std::size_t memory_limit) {
         const std::scoped_lock lock(mutex_);
         while (!idle_.empty()) {
@@ -72,7 +72,7 @@ Sandbox::~Sandbox() {
 }
 
 Json Sandbox::run(std::string_view job, Deadline deadline, const Responder& respond) {
-    const Json outcome = Json::parse(converse(job, deadline, respond));
+    const Json outcome = Json::parse(exchange_messages(job, deadline, respond));
     if (const Json failure = outcome["failure"]; failure.is_defined()) {
         throw Error(Status::BadRequest, failure["message"].as_string(),
                     {.substatus = static_cast<int>(failure["number"].as_integer())});
@@ -84,7 +84,7 @@ void Sandbox::reset() {
     if (std::exchange(is_used_, false) && process_) process_->channel().send(Message::Kind::Reset);
 }
 
-std::string Sandbox::converse(std::string_view job, Deadline deadline, const Responder& respond) {
+std::string Sandbox::exchange_messages(std::string_view job, Deadline deadline, const Responder& respond) {
     if (!process_) process_ = std::make_unique<Process>(limits_.memory);
     is_used_ = true;
     try {

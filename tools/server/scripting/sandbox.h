@@ -15,14 +15,14 @@
 
 namespace orrery::scripting {
 
-/// The sole use of a process from a shared pool, with globals that no script has touched. For one thread at a time.
+/// Exclusive use of one process from a shared pool, with globals that no script has touched. For one thread at a time.
 class Sandbox {
 public:
-    /// Only so many sandboxes are in use at once. A script that needs a second one must not wait for it: those who
-    /// hold the others may be waiting for its transaction to end.
+    /// The number of sandboxes in use is limited. A script that needs a second one must skip the queue, because the
+    /// holders of the others may be waiting for its transaction, which would be a deadlock.
     enum class Turn : std::uint8_t { Wait, Skip };
-    /// Gives the JSON text that answers what a script asks. What it throws ends the script.
-    using Responder = std::function<std::string(const Json& question)>;
+    /// Answers a script's request with JSON text. An exception ends the script.
+    using Responder = std::function<std::string(const Json& request)>;
 
     explicit Sandbox(const Limits& limits, Turn turn = Turn::Wait);
     ~Sandbox();
@@ -35,7 +35,7 @@ public:
     void reset();
 
 private:
-    std::string converse(std::string_view job, Deadline deadline, const Responder& respond);
+    std::string exchange_messages(std::string_view job, Deadline deadline, const Responder& respond);
     [[noreturn]] void fail_without_answer(Deadline deadline);
 
     Limits limits_;

@@ -32,7 +32,7 @@ Value one_of(Value definition, std::string_view member, std::initializer_list<st
     return value;
 }
 
-/// What to store of `definition`, once it has been found sound.
+/// Checks `definition` and the syntax of its script, and returns the members to store.
 Json checked(ScriptKind kind, const Json& definition) {
     const Value given = expect(json::view(definition), Type::Object, "a script's definition");
     json::Builder kept;

@@ -7,8 +7,8 @@
 #include <fmt/core.h>
 
 #include "support/catch.h"
-#include "tools/server/rest/master_key.h"
-#include "tools/server/rest/text.h"
+#include "tools/server/rest/protocol/master_key.h"
+#include "tools/server/rest/protocol/text.h"
 
 namespace orrery::rest {
 namespace {

@@ -2,13 +2,13 @@
 //
 //   expiry | random bits | signature of the permission's terms | the permission's locator
 
-#include "tools/server/rest/authentication.h"
+#include "tools/server/rest/access/authentication.h"
 
 #include "core/json/checks.h"
 #include "core/partition/resource_id.h"
 #include "core/support/bytes.h"
 #include "core/support/random.h"
-#include "tools/server/rest/text.h"
+#include "tools/server/rest/protocol/text.h"
 
 namespace orrery::rest {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 constexpr std::chrono::minutes max_clock_skew{15};
 constexpr std::size_t terms_start = 2 * sizeof(std::int64_t);
 constexpr std::size_t signature_size = 44;
-/// No request's text starts so, which keeps a signature of one kind from passing for another.
+/// The signed text of a request never starts with this, so the signature of a token cannot pass for that of a request.
 constexpr std::string_view token_domain = "\nresource token\n";
 
 /// The value of `name` in `type=master&ver=1.0&sig=...`.
@@ -31,7 +31,7 @@ bool may_be_addressed_by_rid(const Address& address) {
     return address.type(0) == "offers" || from_rid_text(address.name(0)).value_or("").size() == 4;
 }
 
-/// A client's date changes once a second, and reading it costs more than its signature.
+/// Caches the last date, which changes only once a second and costs more to parse than the signature costs to check.
 std::optional<std::chrono::sys_seconds> time_of(std::string_view date) {
     thread_local std::string last_date;
     thread_local std::optional<std::chrono::sys_seconds> last_time;

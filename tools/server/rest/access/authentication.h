@@ -5,16 +5,17 @@
 #include <chrono>
 #include <string>
 
-#include "tools/server/rest/grant.h"
-#include "tools/server/rest/service.h"
+#include "tools/server/http/message.h"
+#include "tools/server/rest/access/grant.h"
+#include "tools/server/rest/service/service.h"
 
 namespace orrery::rest {
 
-/// Throws Error{Unauthorized} unless the request has a true signature or token, and Error{Forbidden} for one that no
-/// longer holds.
+/// Throws Error{Unauthorized} unless the request has a valid signature or token, and Error{Forbidden} if it has expired
+/// or been revoked.
 Grant authenticate(const Service& service, const http::Request& request, const Address& address);
 
-/// A token that holds until `lifetime` is over, or the permission is deleted or allows something else.
+/// Makes a token that is valid until `lifetime` is over, or until the permission is deleted or changed.
 std::string make_resource_token(const Service& service, const engine::Resource& permission,
                                 std::chrono::seconds lifetime);
 

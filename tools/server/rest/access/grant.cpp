@@ -1,4 +1,4 @@
-#include "tools/server/rest/grant.h"
+#include "tools/server/rest/access/grant.h"
 
 #include "core/json/checks.h"
 #include "core/partition/feed_range.h"
@@ -13,8 +13,9 @@ bool can_be_permitted(const Address& resource) {
     return resource.steps() == 2 || type == "docs" || type == "sprocs" || type == "triggers" || type == "udfs";
 }
 
-/// Version 1 of the hash reads only the start of a string, so that longer keys share its logical partition.
-bool is_cut_short(const partition::KeyDefinition& definition, const PartitionKey& key) {
+/// Version 1 of the hash reads only the start of a string, so all longer keys with that start share a logical
+/// partition.
+bool is_truncated_by_hash(const partition::KeyDefinition& definition, const PartitionKey& key) {
     if (definition.version() != partition::HashVersion::V1 || key.front().type() != Json::Type::String) return false;
     return partition::to_range(definition, key, {}) ==
            partition::to_range(definition, {key.front().as_string() + '.'}, {});
@@ -48,7 +49,7 @@ void Permission::check_key(const Target& container, Status status) const {
         fail(status, "resourcePartitionKey must be a full key of {} values, and it has {}: a prefix cannot be granted",
              container.key().levels(), key->size());
     }
-    if (is_cut_short(container.key(), *key)) {
+    if (is_truncated_by_hash(container.key(), *key)) {
         throw Error(status,
                     "resourcePartitionKey cannot be granted: the container puts all keys with the same first 100 "
                     "characters into one logical partition",
@@ -60,11 +61,11 @@ void Grant::require_master_key() const {
     if (permission_) refuse_resource();
 }
 
-Target Grant::open(Directory& directory, const Address& address) const {
-    if (!permission_ || address.link(2) == permission_->resource.link(2)) return directory.open(address);
-    // Whether another container exists is not for the holder of a token to learn.
-    const std::optional<Target> wanted = directory.find(address);
-    const std::optional<Target> granted = directory.find(permission_->resource);
+Target Grant::open(ContainerCache& containers, const Address& address) const {
+    if (!permission_ || address.link(2) == permission_->resource.link(2)) return containers.open(address);
+    // The holder of a token must not learn whether another container exists.
+    const std::optional<Target> wanted = containers.find(address);
+    const std::optional<Target> granted = containers.find(permission_->resource);
     if (!wanted || !granted || wanted->metadata.rid != granted->metadata.rid) refuse_resource();
     return *wanted;
 }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "tools/server/rest/directory.h"
+#include "tools/server/rest/service/container_cache.h"
 
 namespace orrery::rest {
 
@@ -14,7 +14,7 @@ enum class Use : std::uint8_t { Read, Write };
 struct Permission {
     /// Reads `permissionMode`, `resource` and `resourcePartitionKey`. Throws Error{BadRequest} naming the fault.
     static Permission from_json(const Json& body);
-    /// Throws an Error with `status` if it is limited to something that stands for several keys of `container`.
+    /// Throws an Error with `status` unless the permission's key, if it has one, is exactly one key of `container`.
     void check_key(const Target& container, Status status) const;
 
     bool may_write = false;
@@ -30,17 +30,17 @@ public:
 
     void require_master_key() const;
 
-    /// The container that `address` lies in. This alone allows reading its definition and key ranges, and planning a
-    /// query. The checks below assume it.
-    Target open(Directory& directory, const Address& address) const;
+    /// Opens the container that `address` lies in. Passing this check allows reading its definition and key ranges, and
+    /// planning a query. The checks below assume that it has been passed.
+    Target open(ContainerCache& containers, const Address& address) const;
 
-    /// For the container with all that it holds.
+    /// Requires access to the container and all that it holds.
     void require_container(Use use) const;
-    /// For all items under `key`, which may be a prefix or empty.
+    /// Requires access to all items under `key`, which may be a prefix or empty.
     void require_items(const Target& target, Use use, const PartitionKey& key) const;
-    /// For the item with this id, and no other.
+    /// Requires access to the item with this id.
     void require_item(const Target& target, Use use, const PartitionKey& key, std::string_view id) const;
-    /// For the script at `address`, or the feed of scripts.
+    /// Requires access to the script at `address`, or to the feed of scripts.
     void require_script(const Address& address, Use use) const;
 
 private:

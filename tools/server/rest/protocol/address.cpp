@@ -1,7 +1,7 @@
-#include "tools/server/rest/address.h"
+#include "tools/server/rest/protocol/address.h"
 
 #include "core/json/checks.h"
-#include "tools/server/rest/text.h"
+#include "tools/server/rest/protocol/text.h"
 
 namespace orrery::rest {
 

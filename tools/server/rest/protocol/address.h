@@ -12,20 +12,20 @@ namespace orrery::rest {
 class Address {
 public:
     Address() = default;  ///< The account.
-    /// From a request, where it is percent-encoded. Throws Error{BadRequest} unless it is UTF-8.
+    /// Parses the target of a request, which is percent-encoded. Throws Error{BadRequest} unless it is UTF-8.
     static Address of_target(std::string_view target);
-    /// From a link in a body, where it is not.
+    /// Parses a link in a body, which is not percent-encoded.
     static Address of_link(std::string_view link);
 
     std::size_t steps() const { return (segments_.size() + 1) / 2; }
-    /// Each is empty past the end.
+    /// Each returns an empty string for a step past the end.
     std::string_view type(std::size_t step) const { return segment(2 * step); }
     std::string_view name(std::size_t step) const { return segment(2 * step + 1); }
     std::string_view last_type() const { return steps() == 0 ? "" : type(steps() - 1); }
     /// Empty for a feed: the address of all resources of a type.
     std::string_view last_name() const { return steps() == 0 ? "" : name(steps() - 1); }
 
-    /// Whether it is a container's, or lies under one.
+    /// Whether this is the address of a container, or of something in one.
     bool is_in_container() const { return type(0) == "dbs" && type(1) == "colls" && !name(1).empty(); }
     /// The first `count` steps, which must have names, without outer slashes.
     std::string link(std::size_t count) const;

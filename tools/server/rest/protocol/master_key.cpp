@@ -1,4 +1,4 @@
-#include "tools/server/rest/master_key.h"
+#include "tools/server/rest/protocol/master_key.h"
 
 #include <array>
 
@@ -7,7 +7,7 @@
 #include <openssl/evp.h>
 
 #include "core/json/checks.h"
-#include "tools/server/rest/text.h"
+#include "tools/server/rest/protocol/text.h"
 
 namespace orrery::rest {
 namespace {

@@ -16,7 +16,7 @@ public:
 
     /// HMAC-SHA256, in base64.
     std::string sign(std::string_view text) const;
-    /// Takes a time that does not depend on how much of `signature` is right.
+    /// Compares in constant time, so that timing does not reveal how much of `signature` is right.
     bool has_signed(std::string_view text, std::string_view signature) const;
 
 private:

@@ -1,4 +1,4 @@
-#include "tools/server/rest/text.h"
+#include "tools/server/rest/protocol/text.h"
 
 #include <algorithm>
 #include <cctype>

@@ -1,18 +1,18 @@
-#include "tools/server/rest/query_plan.h"
+#include "tools/server/rest/query/query_plan.h"
 
 #include <algorithm>
 
 #include "core/json/checks.h"
 #include "core/partition/feed_range.h"
 #include "parser/parser.h"
-#include "tools/server/rest/query_rewrite.h"
+#include "tools/server/rest/query/query_rewrite.h"
 
 namespace orrery::rest {
 namespace {
 
 constexpr std::string_view original_comment = "\n-- rewritten from ";
 constexpr std::string_view all_ranges_comment = "-- planned for all ranges at once\n";
-/// What a client's condition for resuming may add to a rewritten query.
+/// The bytes that a client may add to a rewritten query as its condition for resuming.
 constexpr std::size_t room_for_resuming = 16 * 1024;
 
 Json to_json(const QueryInfo& info, const PlanOptions& options) {
@@ -35,8 +35,8 @@ Json to_json(const QueryInfo& info, const PlanOptions& options) {
                          {"hasNonStreamingOrderBy", info.sorts_by_vector_distance && options.client_buffers_sorts}});
 }
 
-/// A full key is a point, unless a partition starts at it: the JavaScript SDK can take that for the end of the one
-/// before.
+/// A full key is written as a point, unless a partition starts at it. The JavaScript SDK can mistake such a point for
+/// the end of the previous partition.
 Json to_json(const Target& target, const partition::Range& range) {
     const auto& partitions = target.metadata.partitions;
     const bool is_full_key = target.key().version() == partition::HashVersion::V1
@@ -49,7 +49,7 @@ Json to_json(const Target& target, const partition::Range& range) {
                          {"isMaxInclusive", is_point}});
 }
 
-/// No key lies in it, and it belongs to the first partition.
+/// A range that holds no key and belongs to the first partition.
 partition::Range keyless_range() {
     return {.end = std::string(1, '\0')};
 }
@@ -59,8 +59,8 @@ QueryInfo info_for(const planner::Bindings& bindings, const Explanation& explana
     const std::string_view obstacle = obstacle_to_merging(plan);
     if (obstacle.empty()) return rewrite_for_partitions(bindings);
 
-    // One partition's answer is the whole answer. The service refuses a composed aggregate even then, unless the filter
-    // fixes the key.
+    // The client cannot merge these rows, which does not matter if they come from one partition. The service refuses an
+    // aggregate inside a larger expression even then, unless the filter fixes the key.
     const auto is_composed = [](const QueryWarning& warning) {
         return warning.rule == planner::composed_aggregate_rule;
     };

@@ -9,17 +9,17 @@
 
 #include "orrery/explain.h"
 #include "planner/bindings.h"
-#include "tools/server/rest/directory.h"
+#include "tools/server/rest/service/container_cache.h"
 
 namespace orrery::rest {
 
 struct PlanOptions {
     /// Whether the client can sort rows by a vector distance without relying on their order.
     bool client_buffers_sorts = false;
-    /// Whether the query for the partitions ends in a comment that holds the original, by which it is known again.
+    /// Whether the rewritten query ends in a comment that holds the original, so that the server recognises it later.
     bool carries_original = false;
-    /// Whether the client queries every range that a plan names, and no other. What it cannot merge is then sent to one
-    /// range, marked to be answered for all.
+    /// Whether the client queries exactly the ranges that a plan names. A query whose rows it cannot merge is then
+    /// planned for one range, and marked with a comment so that the server answers it for all ranges.
     bool client_follows_ranges = false;
 };
 

@@ -4,10 +4,10 @@
 //   GROUP BY            {"groupByItems": [{"item": key}...], "payload": row of partial aggregates}
 //   aggregates alone    the partial aggregate in an array for VALUE, else {"payload": row of partial aggregates}
 //
-// A partition stops early only where the client takes each row as it comes. That also keeps a continuation true for the
-// children of a split partition: it then holds a place in an order, and not a count of distinct rows.
+// A partition's query gets a LIMIT only if the client uses every row, that is, without DISTINCT. This also keeps a
+// continuation token valid after a split, because it then holds a position in an order and not a count of rows.
 
-#include "tools/server/rest/query_rewrite.h"
+#include "tools/server/rest/query/query_rewrite.h"
 
 #include <algorithm>
 
@@ -25,9 +25,9 @@ namespace {
 using functions::AggregateKind;
 using syntax::SelectKind;
 
-/// A client puts `true` here, or the condition on which it resumes.
+/// A client replaces this placeholder by `true`, or by the condition on which it resumes.
 constexpr std::string_view resume_placeholder = "{documentdb-formattableorderbyquery-filter}";
-/// For a source that `SELECT *` reads and that has no name.
+/// The alias for a source that `SELECT *` reads and that has no name.
 constexpr const char* spare_alias = "_row";
 constexpr std::int64_t max_count = 0xFFFFFFFF;
 
@@ -178,7 +178,7 @@ private:
                         keys, row_limit());
     }
 
-    /// Returns them as ORDER BY lists them.
+    /// Records the sort keys in the query info, and returns them as the text of an ORDER BY list.
     std::string read_sort_keys() {
         std::vector<std::string> keys;
         for (std::size_t i = 0; i < plan_.order.size(); ++i) {

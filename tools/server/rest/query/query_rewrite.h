@@ -13,7 +13,7 @@
 
 namespace orrery::rest {
 
-/// In the service's words. The default leaves nothing to the client but to join the partitions' rows.
+/// The `queryInfo` of the service's query plan. By default the client only concatenates the partitions' rows.
 struct QueryInfo {
     std::string rewritten_query{};  ///< Empty if the partitions run the query as it is.
     bool has_select_value = false;
@@ -34,14 +34,14 @@ struct QueryInfo {
 /// What in the plan keeps a client from merging the rows of several partitions; empty if nothing does.
 std::string_view obstacle_to_merging(const planner::Plan& plan);
 
-/// There must be no such obstacle, and every parameter must be bound.
+/// Requires that `obstacle_to_merging` finds nothing, and that every parameter is bound.
 QueryInfo rewrite_for_partitions(const planner::Bindings& bindings);
 
 /// The text to which the continuation tokens of `plan` are tied; empty for the whole query. An SDK resumes a rewritten
 /// ORDER BY with the token that it has and a filter that it has narrowed, so for such a query the filter is left out.
 std::string text_for_tokens(const planner::Plan& plan);
 
-/// `text` with whatever looks like a client's placeholder spelled as an escape, which is the same inside a string.
+/// Escapes anything in `text` that looks like a client's placeholder. Inside a string, the escape has the same value.
 std::string without_placeholders(std::string text);
 
 }  // namespace orrery::rest

@@ -1,7 +1,7 @@
 // The resources go into a container in memory, each inside an item so that it keeps its system properties, and the
 // query's `FROM root` becomes `FROM root.resource AS root`.
 
-#include "tools/server/rest/resource_query.h"
+#include "tools/server/rest/query/resource_query.h"
 
 #include "orrery/account.h"
 #include "parser/printer.h"

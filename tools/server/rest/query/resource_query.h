@@ -7,8 +7,8 @@
 
 namespace orrery::rest {
 
-/// Runs `sql` over `resources`, which have different ids, as if they were the items of a container. Their system
-/// properties are their own. A continuation holds for a later list of the same resources, whatever came or went.
+/// Runs `sql` over `resources`, which have different ids, as if they were the items of a container. They keep their own
+/// system properties. A continuation token stays valid when resources are added or removed.
 Rows query_resources(const std::vector<Json>& resources, std::string_view sql, const Parameters& parameters,
                      const QueryOptions& options);
 

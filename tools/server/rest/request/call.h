@@ -6,8 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "tools/server/rest/grant.h"
-#include "tools/server/rest/service.h"
+#include "tools/server/http/message.h"
+#include "tools/server/rest/access/grant.h"
+#include "tools/server/rest/service/service.h"
 #include "tools/server/scripting/run.h"
 
 namespace orrery::rest {

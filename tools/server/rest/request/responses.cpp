@@ -1,4 +1,4 @@
-#include "tools/server/rest/responses.h"
+#include "tools/server/rest/request/responses.h"
 
 #include <cmath>
 

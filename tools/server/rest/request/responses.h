@@ -1,18 +1,18 @@
 #pragma once
 
-// The shapes of the service's answers.
+// Builds responses in the service's formats.
 
 #include <cstddef>
 #include <string>
 #include <string_view>
 
-#include "tools/server/rest/call.h"
+#include "tools/server/rest/request/call.h"
 
 namespace orrery::rest {
 
 inline constexpr std::string_view request_charge_header = "x-ms-request-charge";
 
-/// To the two decimals that the service reports.
+/// Rounds to the two decimals that the service reports.
 double rounded_charge(double request_units);
 void set_charge(http::Response& response, double request_units);
 
@@ -34,7 +34,7 @@ private:
     std::size_t count_ = 0;
 };
 
-/// The cause and any hint.
+/// The message of `error`, followed by its hint if it has one.
 std::string describe(const Error& error);
 http::Response error_response(const Error& error);
 http::Response method_not_allowed(const Call& call);

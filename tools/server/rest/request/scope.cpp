@@ -1,10 +1,10 @@
-#include "tools/server/rest/scope.h"
+#include "tools/server/rest/request/scope.h"
 
 #include <algorithm>
 
 #include "core/json/checks.h"
 #include "core/partition/feed_range.h"
-#include "tools/server/rest/text.h"
+#include "tools/server/rest/protocol/text.h"
 
 namespace orrery::rest {
 namespace {
@@ -28,7 +28,7 @@ partition::Range read_physical_range(const Call& call, const Target& target, Sco
     std::string_view id = call.header(range_id_header);
     if (id.empty() || meaning == Scope::RangeId::AllRanges) return {};
     if (const std::size_t comma = id.find(','); comma != id.npos) {
-        if (id.substr(0, comma) != target.known->rid_text) {
+        if (id.substr(0, comma) != target.cached->rid_text) {
             throw Error(Status::Gone,
                         "the partition key range is of another container, or of an earlier one of this name",
                         {.substatus = container_recreated});
@@ -70,8 +70,8 @@ void add_session_at(http::Response& response, const Call& call, const Target& ta
     const std::string id = std::to_string(target.metadata.partitions.locate(effective_key).id);
     response.headers.add("x-ms-session-token", fmt::format("{}:-1#{}", id, position));
     response.headers.add(range_id_header, id);
-    response.headers.add("x-ms-content-path", target.known->rid_text);
-    response.headers.add("x-ms-alt-content-path", target.known->encoded_link);
+    response.headers.add("x-ms-content-path", target.cached->rid_text);
+    response.headers.add("x-ms-alt-content-path", target.cached->encoded_link);
 }
 
 }  // namespace
@@ -104,7 +104,7 @@ Scope Scope::of(const Call& call, const Target& target, RangeId meaning) {
 
     Scope scope{.key = read_key(call, target), .range = {partition::to_hex(range.begin), partition::to_hex(range.end)}};
     scope.keys = partition::to_range(target.key(), scope.key, scope.range);
-    scope.is_slice =
+    scope.is_sub_range =
         partitions.empty() || partitions.front().range.begin < range.begin || range.end < partitions.back().range.end;
     return scope;
 }

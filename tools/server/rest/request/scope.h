@@ -4,22 +4,23 @@
 
 #include <cstdint>
 
-#include "tools/server/rest/call.h"
+#include "tools/server/rest/request/call.h"
 
 namespace orrery::rest {
 
 /// A key or key prefix as the service writes it. Throws Error{BadRequest} if it is no array, or has too many values.
 PartitionKey read_key(const Target& target, const Json& values);
-/// That of the partition key header; empty without one.
+/// The key in the partition key header; empty if there is no such header.
 PartitionKey read_key(const Call& call, const Target& target);
 /// The key that an item, given as JSON text, has.
 PartitionKey key_of_item(const Target& target, std::string_view item);
 /// Throws Error{BadRequest}, with the service's substatus, unless `key` has every level.
 void require_full_key(const Target& target, const PartitionKey& key);
 
-/// Every header that is present narrows it.
+/// The intersection of the partition key, the range id and the hash bounds in the headers.
 struct Scope {
-    /// What the id of a physical partition stands for.
+    /// What the id of a physical partition selects: that partition, with an error once it has split; that partition or
+    /// those that it split into; or the whole container.
     enum class RangeId : std::uint8_t { UntilItSplits, AlsoItsChildren, AllRanges };
 
     /// Throws Error{Gone} if the request names a physical partition that is gone, or a container that was recreated.
@@ -28,12 +29,12 @@ struct Scope {
     PartitionKey key{};
     FeedRange range{};        ///< From the range id and the hash bounds.
     partition::Range keys{};  ///< What lies both under `key` and in `range`.
-    /// Whether the hash bounds cut a physical partition, as they do for a key prefix.
-    bool is_slice = false;
+    /// Whether the hash bounds select only part of a physical partition, as they do for a key prefix.
+    bool is_sub_range = false;
 };
 
-/// Adds the session token of the physical partition in which `scope` or `key` starts, and the names under which a
-/// client files it. After a write, the token includes that write.
+/// Adds the session token of the physical partition in which `scope` or `key` starts, and the container's paths, under
+/// which a client stores the token. After a write, the token includes that write.
 void add_session(http::Response& response, const Call& call, const Target& target, const Scope& scope, Use use);
 void add_session(http::Response& response, const Call& call, const Target& target, const PartitionKey& key, Use use);
 

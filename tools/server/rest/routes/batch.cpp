@@ -6,8 +6,8 @@
 #include "core/json/item_reader.h"
 #include "core/partition/feed_range.h"
 #include "core/partition/request_charge.h"
+#include "tools/server/rest/request/scope.h"
 #include "tools/server/rest/routes/routes.h"
-#include "tools/server/rest/scope.h"
 
 namespace orrery::rest {
 namespace {

@@ -1,9 +1,9 @@
 // The ETag of a page is the library's continuation in quotes, and so holds for the children of a split partition.
 
 #include "core/json/checks.h"
+#include "tools/server/rest/protocol/text.h"
+#include "tools/server/rest/request/scope.h"
 #include "tools/server/rest/routes/routes.h"
-#include "tools/server/rest/scope.h"
-#include "tools/server/rest/text.h"
 
 namespace orrery::rest {
 namespace {
@@ -46,7 +46,7 @@ http::Response serve_change_feed(const Call& call, const Target& target) {
     read_start(call, options);
     const ChangeFeedPage changes = target.container().read_changes(options);
 
-    FeedPage page(target.known->rid_text, "Documents");
+    FeedPage page(target.cached->rid_text, "Documents");
     for (const Json& change : changes.changes) page.add(change);
     http::Response response = changes.changes.empty() ? http::Response{.status = 304} : std::move(page).finish();
     response.headers.add("etag", '"' + changes.continuation + '"');

@@ -3,7 +3,7 @@
 #include "core/json/checks.h"
 #include "core/json/members.h"
 #include "core/partition/system_properties.h"
-#include "tools/server/rest/routes/family.h"
+#include "tools/server/rest/routes/resource_feed.h"
 #include "tools/server/rest/routes/routes.h"
 
 namespace orrery::rest {
@@ -13,13 +13,13 @@ using engine::ResourceKind;
 
 constexpr std::string_view own_settings = "orrery";
 
-/// Can list and read. The rest has rules of its own in the library.
-Family read_only_family(std::string_view list_name, const engine::Resource& parent, ResourceKind kind) {
-    Family family = catalogued_family(list_name, parent, kind, {});
-    return {.list_name = list_name, .parent_rid = family.parent_rid, .list = family.list, .read = family.read};
+/// A feed that can only list and read. The caller adds the writes, which go through the public API and its rules.
+ResourceFeed read_only_feed(std::string_view list_name, const engine::Resource& parent, ResourceKind kind) {
+    ResourceFeed feed = stored_feed(list_name, parent, kind, {});
+    return {.list_name = list_name, .parent_rid = feed.parent_rid, .list = feed.list, .read = feed.read};
 }
 
-/// An application knows nothing of Orrery's own settings, so a definition without any gets `settings`.
+/// Applications do not know Orrery's own settings, so a definition that has none is given `settings`.
 ContainerProperties read_definition(const Json& body, const Json& settings) {
     return ContainerProperties::from_json(body[own_settings].is_defined() ? body
                                                                           : with_member(body, own_settings, settings));
@@ -38,28 +38,28 @@ void add_usage(http::Response& response, const Target& target) {
 
 http::Response serve_databases(const Call& call) {
     const Account& account = call.service.account;
-    Family family = read_only_family("Databases", engine::Resource(account), ResourceKind::Database);
-    family.create = [&](const Json& body) {
+    ResourceFeed feed = read_only_feed("Databases", engine::Resource(account), ResourceKind::Database);
+    feed.create = [&](const Json& body) {
         const json::Value id = expect(json::view(body).member("id"), json::Type::String, "the id of a database");
         return account.create_database(id.as_string(), read_throughput(call)).properties();
     };
-    family.erase = [&](std::string_view name, std::string_view if_match) {
-        const Json database = family.read(name);
+    feed.erase = [&](std::string_view name, std::string_view if_match) {
+        const Json database = feed.read(name);
         check_etag(if_match, database["_etag"].as_string());
         account.drop_database(database["id"].as_string());
-        call.service.directory.clear();
+        call.service.containers.clear();
     };
-    return serve_family(call, family);
+    return serve_resources(call, feed);
 }
 
 http::Response serve_containers(const Call& call) {
     const engine::Resource database = addressed_database(call);
-    Family family = read_only_family("DocumentCollections", database, ResourceKind::Container);
-    family.create = [&](const Json& body) {
+    ResourceFeed feed = read_only_feed("DocumentCollections", database, ResourceKind::Container);
+    feed.create = [&](const Json& body) {
         const ContainerProperties properties = read_definition(body, call.service.options.container_settings);
         return engine::Resource(database.as_database().create_container(properties, {read_throughput(call)})).body();
     };
-    return serve_family(call, family);
+    return serve_resources(call, feed);
 }
 
 http::Response serve_container(const Call& call, const Target& target) {
@@ -67,18 +67,18 @@ http::Response serve_container(const Call& call, const Target& target) {
     const bool wants_usage = call.is("GET") && call.flag("x-ms-documentdb-populatequotainfo");
     if (!call.is("GET") || wants_usage) call.grant.require_container(call.is("GET") ? Use::Read : Use::Write);
 
-    Family family;
-    family.read = [&](std::string_view) { return definition; };
-    family.replace = [&](std::string_view, const Json& body, std::string_view if_match) {
+    ResourceFeed feed;
+    feed.read = [&](std::string_view) { return definition; };
+    feed.replace = [&](std::string_view, const Json& body, std::string_view if_match) {
         target.container().replace(read_definition(body, definition[own_settings]), if_match);
         return target.container().properties().definition;
     };
-    family.erase = [&](std::string_view, std::string_view if_match) {
+    feed.erase = [&](std::string_view, std::string_view if_match) {
         check_etag(if_match, definition["_etag"].as_string());
         addressed_database(call).as_database().drop_container(target.container().id());
-        call.service.directory.clear();
+        call.service.containers.clear();
     };
-    http::Response response = serve_family(call, family);
+    http::Response response = serve_resources(call, feed);
     if (wants_usage) add_usage(response, target);
     return response;
 }
@@ -88,11 +88,11 @@ http::Response serve_conflicts(const Call& call, const Target& target) {
     const auto find = [](std::string_view name) -> Json {
         fail(Status::NotFound, "there is no conflict {}: with one write region, none arises", quote(name));
     };
-    return serve_family(call, {.list_name = "Conflicts",
-                               .parent_rid = target.known->rid_text,
-                               .list = [] { return std::vector<Json>(); },
-                               .read = find,
-                               .erase = [&](std::string_view name, std::string_view) { find(name); }});
+    return serve_resources(call, {.list_name = "Conflicts",
+                                  .parent_rid = target.cached->rid_text,
+                                  .list = [] { return std::vector<Json>(); },
+                                  .read = find,
+                                  .erase = [&](std::string_view name, std::string_view) { find(name); }});
 }
 
 http::Response serve_encryption_keys(const Call& call) {
@@ -100,10 +100,10 @@ http::Response serve_encryption_keys(const Call& call) {
         expect(json::view(body).member("wrappedDataEncryptionKey"), json::Type::String, "wrappedDataEncryptionKey");
         return body;
     };
-    Family family =
-        catalogued_family("ClientEncryptionKeys", addressed_database(call), ResourceKind::ClientEncryptionKey, admit);
-    family.erase = nullptr;  // Items that were encrypted with a key are lost without it.
-    return serve_family(call, family);
+    ResourceFeed feed =
+        stored_feed("ClientEncryptionKeys", addressed_database(call), ResourceKind::ClientEncryptionKey, admit);
+    feed.erase = nullptr;  // Items that were encrypted with a key are lost without it.
+    return serve_resources(call, feed);
 }
 
 }  // namespace orrery::rest

@@ -1,8 +1,8 @@
 // Operations on one item.
 
 #include "core/json/checks.h"
+#include "tools/server/rest/request/scope.h"
 #include "tools/server/rest/routes/routes.h"
-#include "tools/server/rest/scope.h"
 
 namespace orrery::rest {
 namespace {
@@ -17,9 +17,10 @@ std::optional<Kind> read_kind(const Call& call) {
     return call.is("DELETE") ? std::optional(Kind::Delete) : std::nullopt;
 }
 
-/// An item's id may well be the `_rid` of another, so a name is a `_rid` first only where the container's is one.
+/// An item's id may be the `_rid` of another item. So a name is tried as a `_rid` first only if the request addresses
+/// the container by its `_rid`.
 std::string id_named(const Target& target, const PartitionKey& key, std::string_view name) {
-    if (!target.known->is_addressed_by_rid || name.empty()) return std::string(name);
+    if (!target.cached->is_addressed_by_rid || name.empty()) return std::string(name);
     return engine::find_id_by_rid(target.container(), key, name).value_or(std::string(name));
 }
 

@@ -39,12 +39,12 @@ http::Response serve_key_ranges(const Call& call, const Target& target) {
 
     http::Response response{.status = 304};
     if (call.header("if-none-match") != etag) {
-        // Read as a change feed, the list has the ETag for its only continuation, and so has to come whole.
+        // When the list is read as a change feed, the ETag is its only continuation, so it has to come in one page.
         const bool is_paged = call.header("a-im").empty() && !call.header("x-ms-max-item-count").empty();
         const auto rest =
             container.partitions.overlapping({.begin = partition::from_hex(call.header("x-ms-continuation"))});
         const std::size_t count = is_paged ? std::min(call.page_size(), rest.size()) : rest.size();
-        FeedPage page(target.known->rid_text, "PartitionKeyRanges");
+        FeedPage page(target.cached->rid_text, "PartitionKeyRanges");
         for (const auto& partition : rest.first(count)) page.add(to_json(partition, container, etag));
         response = std::move(page).finish(count < rest.size() ? partition::to_hex(rest[count].range.begin) : "");
     }

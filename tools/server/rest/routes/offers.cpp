@@ -5,7 +5,7 @@
 #include "core/json/checks.h"
 #include "core/partition/resource_id.h"
 #include "core/partition/system_properties.h"
-#include "tools/server/rest/routes/family.h"
+#include "tools/server/rest/routes/resource_feed.h"
 #include "tools/server/rest/routes/routes.h"
 
 namespace orrery::rest {
@@ -19,7 +19,7 @@ constexpr std::int64_t autoscale_step = 1000;
 constexpr std::size_t database_rid_size = 4;
 constexpr std::size_t offer_rid_size = 3;
 
-/// The end of the owner's `_rid`, which counts the resources of the account.
+/// An offer's id is the last bytes of its owner's `_rid`, which hold a number that is unique in the account.
 std::string offer_id(const Resource& owner) {
     return to_rid_text(std::string_view(owner.rid()).substr(owner.rid().size() - offer_rid_size));
 }
@@ -95,15 +95,15 @@ std::optional<Throughput> read_throughput(const Call& call) {
 }
 
 http::Response serve_offers(const Call& call) {
-    Family family{.list_name = "Offers"};
-    family.list = [&] {
+    ResourceFeed feed{.list_name = "Offers"};
+    feed.list = [&] {
         std::vector<Json> offers;
         for (const Resource& owner : Resource::with_throughput(call.service.account)) offers.push_back(offer_of(owner));
         return offers;
     };
-    family.read = [&](std::string_view id) { return offer_of(find_owner(call.service.account, id)); };
-    family.replace = std::bind_front(replace_offer, std::cref(call));
-    return serve_family(call, family);
+    feed.read = [&](std::string_view id) { return offer_of(find_owner(call.service.account, id)); };
+    feed.replace = std::bind_front(replace_offer, std::cref(call));
+    return serve_resources(call, feed);
 }
 
 }  // namespace orrery::rest

@@ -1,15 +1,15 @@
-// Queries, their plans, and the feed of all items. A query is always answered whole within its scope, so a client needs
-// a plan only if it wants one.
+// Queries, their plans, and the feed of all items. The server merges the rows of all partitions in a request's scope,
+// so a client does not have to ask for a plan.
 
 #include <algorithm>
 
 #include "core/json/checks.h"
 #include "core/json/compare.h"
 #include "planner/explain/cautions.h"
-#include "tools/server/rest/query_plan.h"
-#include "tools/server/rest/query_rewrite.h"
+#include "tools/server/rest/query/query_plan.h"
+#include "tools/server/rest/query/query_rewrite.h"
+#include "tools/server/rest/request/scope.h"
 #include "tools/server/rest/routes/routes.h"
-#include "tools/server/rest/scope.h"
 
 namespace orrery::rest {
 namespace {
@@ -68,24 +68,26 @@ void require_composite_index(const Explanation& explanation) {
     }
 }
 
-/// The route of the filter, narrowed by the headers. A range id narrows nothing: it is one leg of a wider query.
+/// The route of the filter, narrowed by the headers. A range id does not count as narrowing, because it marks one of
+/// the per-partition requests of a wider query.
 RouteKind route_within(const Target& target, const Scope& scope, RouteKind route) {
     if (route == RouteKind::Empty || route == RouteKind::SinglePartition) return route;
     if (scope.key.size() == target.key().levels()) return RouteKind::SinglePartition;
-    return !scope.key.empty() || scope.is_slice ? RouteKind::Targeted : route;
+    return !scope.key.empty() || scope.is_sub_range ? RouteKind::Targeted : route;
 }
 
-/// Whether this is the request by which a query is counted: the first page of its first leg.
+/// Whether this request is the first page of a query's first partition. The log records only those, so that it counts
+/// each query once.
 bool starts_query(const Call& call, const Target& target, const Scope& scope, const QuerySpec& query) {
     if (!call.header("x-ms-continuation").empty() || query.resume_filter.is_defined()) return false;
     const std::string& begin = scope.keys.begin;
-    const bool may_follow_a_leg = scope.key.empty() && !scope.keys.empty() && !begin.empty() &&
-                                  target.metadata.partitions.locate(begin).range.begin == begin;
-    return !may_follow_a_leg ||
+    const bool may_follow_other_partition = scope.key.empty() && !scope.keys.empty() && !begin.empty() &&
+                                            target.metadata.partitions.locate(begin).range.begin == begin;
+    return !may_follow_other_partition ||
            begin <= ranges_of(target, target.container().explain(query.sql, query.parameters)).front().begin;
 }
 
-void check_breadth(const Call& call, const Target& target, const QuerySpec& query, RouteKind route,
+void check_fan_out(const Call& call, const Target& target, const QuerySpec& query, RouteKind route,
                    std::size_t partitions) {
     if (route == RouteKind::FanOut && call.service.options.fail_on_fan_out) {
         const Explanation explanation = target.container().explain(original_of(query.sql), query.parameters);
@@ -111,7 +113,7 @@ Rows start(const Call& call, const Target& target, const Scope& scope, const eng
 
 template <typename Filter>
 http::Response read_page(const Call& call, const Target& target, const Scope& scope, Rows& rows, Filter passes) {
-    FeedPage page(target.known->rid_text, "Documents");
+    FeedPage page(target.cached->rid_text, "Documents");
     for (const Json& row : rows) {
         if (passes(row)) page.add(row);
     }
@@ -154,7 +156,7 @@ http::Response serve_query(const Call& call, const Target& target) {
     if (call.service.query_log && starts_query(call, target, scope, query)) {
         call.service.query_log->add(original, query.parameters, target, scope.key, route);
     }
-    check_breadth(call, target, query, route, routed.partitions_visited);
+    check_fan_out(call, target, query, route, routed.partitions_visited);
 
     http::Response response = read_page(call, target, scope, rows, [&](const Json& row) { return filter.passes(row); });
     response.headers.add(route_header, to_string(route));

@@ -5,12 +5,12 @@
 #include <string_view>
 #include <vector>
 
-#include "tools/server/rest/responses.h"
+#include "tools/server/rest/request/responses.h"
 
 namespace orrery::rest {
 
 /// The resources of one type under one parent, as the service's JSON. An operation that is left unset is not allowed.
-struct Family {
+struct ResourceFeed {
     std::string_view list_name;  ///< Such as "Databases".
     std::string parent_rid{};
 
@@ -23,11 +23,11 @@ struct Family {
 };
 
 /// Lists, queries, creates, upserts, reads, replaces or deletes, as the call's method and last step say.
-http::Response serve_family(const Call& call, const Family& family);
+http::Response serve_resources(const Call& call, const ResourceFeed& feed);
 
-/// A family whose members the catalogue keeps as they are given. `admit` checks a body and returns what to store, and
+/// A feed of resources that are stored as they are given. `admit` checks a body and returns what to store, and
 /// `present` gives what a client sees.
-Family catalogued_family(std::string_view list_name, const engine::Resource& parent, engine::ResourceKind kind,
+ResourceFeed stored_feed(std::string_view list_name, const engine::Resource& parent, engine::ResourceKind kind,
                          const std::function<Json(const Json&)>& admit,
                          const std::function<Json(const engine::Resource&)>& present = &engine::Resource::body);
 

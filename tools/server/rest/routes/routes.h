@@ -1,13 +1,13 @@
 #pragma once
 
-// What answers each address. A function that takes a Target may assume that the sender has some right to that
-// container, and checks the rest. The others are for the master key alone, unless they say otherwise.
+// The handlers of the REST API's addresses. One that takes a Target may assume that the sender has some right to that
+// container, and checks the rest itself. The others are reached only with the master key, unless they say otherwise.
 
-#include "tools/server/rest/responses.h"
+#include "tools/server/rest/request/responses.h"
 
 namespace orrery::rest {
 
-/// For any sender.
+/// Any authenticated sender may read the account document.
 http::Response serve_account(const Call& call);
 
 http::Response serve_databases(const Call& call);
@@ -33,7 +33,7 @@ http::Response serve_items(const Call& call, const Target& target);
 http::Response serve_query(const Call& call, const Target& target);
 http::Response serve_query_plan(const Call& call, const Target& target);
 
-/// From the headers with which a database or a container is created.
+/// Reads the throughput from the headers with which a database or a container is created.
 std::optional<Throughput> read_throughput(const Call& call);
 
 }  // namespace orrery::rest

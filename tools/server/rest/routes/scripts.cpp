@@ -4,10 +4,10 @@
 
 #include "core/json/text.h"
 #include "core/support/bytes.h"
-#include "tools/server/rest/routes/family.h"
+#include "tools/server/rest/protocol/text.h"
+#include "tools/server/rest/request/scope.h"
+#include "tools/server/rest/routes/resource_feed.h"
 #include "tools/server/rest/routes/routes.h"
-#include "tools/server/rest/scope.h"
-#include "tools/server/rest/text.h"
 #include "tools/server/scripting/run.h"
 
 namespace orrery::rest {
@@ -15,7 +15,7 @@ namespace {
 
 using scripting::ScriptKind;
 
-/// Escaped, it still fits the 16 KB of headers that Node.js accepts.
+/// Even when it is percent-encoded, a log of this size fits the 16 KB of headers that Node.js accepts.
 constexpr std::size_t max_log_size = 4096;
 
 std::string_view start_of(std::string_view log) {
@@ -40,10 +40,10 @@ http::Response execute(const Call& call, const Target& target) {
     return response;
 }
 
-Family family_of(const Target& target, std::string_view list_name, ScriptKind kind) {
+ResourceFeed feed_of(const Target& target, std::string_view list_name, ScriptKind kind) {
     const Container& container = target.container();
     return {.list_name = list_name,
-            .parent_rid = target.known->rid_text,
+            .parent_rid = target.cached->rid_text,
             .list = std::bind_front(scripting::list_scripts, container, kind),
             .create = std::bind_front(scripting::create_script, container, kind),
             .read = std::bind_front(scripting::read_script, container, kind),
@@ -58,9 +58,10 @@ http::Response serve_scripts(const Call& call, const Target& target) {
     if (type == "sprocs" && call.is("POST") && !call.address.last_name().empty()) return execute(call, target);
 
     call.grant.require_script(call.address, call.is("GET") || call.is_query() ? Use::Read : Use::Write);
-    if (type == "sprocs") return serve_family(call, family_of(target, "StoredProcedures", ScriptKind::StoredProcedure));
-    if (type == "triggers") return serve_family(call, family_of(target, "Triggers", ScriptKind::Trigger));
-    return serve_family(call, family_of(target, "UserDefinedFunctions", ScriptKind::UserDefinedFunction));
+    if (type == "sprocs")
+        return serve_resources(call, feed_of(target, "StoredProcedures", ScriptKind::StoredProcedure));
+    if (type == "triggers") return serve_resources(call, feed_of(target, "Triggers", ScriptKind::Trigger));
+    return serve_resources(call, feed_of(target, "UserDefinedFunctions", ScriptKind::UserDefinedFunction));
 }
 
 }  // namespace orrery::rest

@@ -2,8 +2,8 @@
 
 #include "core/json/checks.h"
 #include "core/json/members.h"
-#include "tools/server/rest/authentication.h"
-#include "tools/server/rest/routes/family.h"
+#include "tools/server/rest/access/authentication.h"
+#include "tools/server/rest/routes/resource_feed.h"
 #include "tools/server/rest/routes/routes.h"
 
 namespace orrery::rest {
@@ -27,7 +27,7 @@ std::chrono::seconds read_token_lifetime(const Call& call) {
 
 http::Response serve_users(const Call& call) {
     const auto admit = [](const Json& body) { return with_member(body, "_permissions", "permissions/"); };
-    return serve_family(call, catalogued_family("Users", addressed_database(call), ResourceKind::User, admit));
+    return serve_resources(call, stored_feed("Users", addressed_database(call), ResourceKind::User, admit));
 }
 
 http::Response serve_permissions(const Call& call) {
@@ -36,7 +36,7 @@ http::Response serve_permissions(const Call& call) {
 
     const auto admit = [&](const Json& body) {
         const Permission permission = Permission::from_json(body);
-        if (const auto container = call.service.directory.find(permission.resource)) {
+        if (const auto container = call.service.containers.find(permission.resource)) {
             permission.check_key(*container, Status::BadRequest);
         }
         return with_member(body, "_token", {});
@@ -44,7 +44,7 @@ http::Response serve_permissions(const Call& call) {
     const auto present = [&](const engine::Resource& permission) {
         return with_member(permission.body(), "_token", make_resource_token(call.service, permission, lifetime));
     };
-    return serve_family(call, catalogued_family("Permissions", user, ResourceKind::Permission, admit, present));
+    return serve_resources(call, stored_feed("Permissions", user, ResourceKind::Permission, admit, present));
 }
 
 }  // namespace orrery::rest

@@ -1,58 +1,60 @@
-#include "tools/server/rest/directory.h"
+#include "tools/server/rest/service/container_cache.h"
 
 #include <mutex>
 
 #include "core/partition/resource_id.h"
-#include "tools/server/rest/text.h"
+#include "tools/server/rest/protocol/text.h"
 
 namespace orrery::rest {
 namespace {
 
-constexpr std::size_t max_known_containers = 1024;
+constexpr std::size_t max_cached_containers = 1024;
 
-Target as_target(const std::shared_ptr<const KnownContainer>& known) {
-    return {known, engine::read_metadata(known->handle)};
+Target as_target(const std::shared_ptr<const CachedContainer>& cached) {
+    return {cached, engine::read_metadata(cached->handle)};
 }
 
 }  // namespace
 
-std::optional<Target> Directory::find(const Address& address) try { return open(address); } catch (const Error& error) {
+std::optional<Target> ContainerCache::find(const Address& address) try {
+    return open(address);
+} catch (const Error& error) {
     if (error.status() != Status::NotFound) throw;
     return std::nullopt;
 }
 
-Target Directory::open(const Address& address) {
+Target ContainerCache::open(const Address& address) {
     const Names names(address.name(0), address.name(1));
-    std::shared_ptr<const KnownContainer> known;
+    std::shared_ptr<const CachedContainer> cached;
     {
         const std::shared_lock lock(mutex_);
-        if (const auto entry = known_.find(names); entry != known_.end()) known = entry->second;
+        if (const auto entry = cache_.find(names); entry != cache_.end()) cached = entry->second;
     }
     try {
-        if (known) return as_target(known);
+        if (cached) return as_target(cached);
     } catch (const Error& error) {
         // It has been dropped, and another may have taken its name.
         if (error.status() != Status::NotFound) throw;
     }
-    known = look_up(names);
+    cached = look_up(names);
     {
         const std::unique_lock lock(mutex_);
-        if (known_.size() >= max_known_containers) known_.clear();
-        known_[names] = known;
+        if (cache_.size() >= max_cached_containers) cache_.clear();
+        cache_[names] = cached;
     }
-    return as_target(known);
+    return as_target(cached);
 }
 
-void Directory::clear() {
+void ContainerCache::clear() {
     const std::unique_lock lock(mutex_);
-    known_.clear();
+    cache_.clear();
 }
 
-std::shared_ptr<const KnownContainer> Directory::look_up(const Names& names) const {
+std::shared_ptr<const CachedContainer> ContainerCache::look_up(const Names& names) const {
     using engine::ResourceKind;
     const engine::Resource database = engine::Resource(account_).child(ResourceKind::Database, names.first);
     const engine::Resource container = database.child(ResourceKind::Container, names.second);
-    return std::make_shared<const KnownContainer>(KnownContainer{
+    return std::make_shared<const CachedContainer>(CachedContainer{
         .handle = container.as_container(),
         .name = database.id() + '/' + container.id(),
         .encoded_link = "dbs/" + percent_encode(database.id()) + "/colls/" + percent_encode(container.id()),

@@ -1,4 +1,4 @@
-#include "tools/server/rest/query_log.h"
+#include "tools/server/rest/service/query_log.h"
 
 #include <cerrno>
 #include <system_error>
@@ -9,7 +9,7 @@ namespace orrery::rest {
 
 QueryLog::QueryLog(const std::string& path) : file_(std::fopen(path.c_str(), "ae"), std::fclose) {
     if (!file_) refuse("cannot open the query log {}: {}", path, std::generic_category().message(errno));
-    // Each line is then one write, which no other can interrupt.
+    // Without a buffer, each line is appended by one system call, so lines from several writers do not interleave.
     std::setvbuf(file_.get(), nullptr, _IONBF, 0);
 }
 
@@ -21,7 +21,7 @@ void QueryLog::add(std::string_view sql, const Parameters& parameters, const Tar
     for (const Json& value : key) by_path.emplace_back(target.key().paths()[by_path.size()].text, value);
     const Json entry = Json::object({{"query", sql},
                                      {"parameters", Json::array(listed)},
-                                     {"container", target.known->name},
+                                     {"container", target.cached->name},
                                      {"route", to_string(route)},
                                      {"partitionKey", key.empty() ? Json() : Json::object(by_path)}});
     const std::string line = entry.text() + '\n';

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "orrery/explain.h"
-#include "tools/server/rest/directory.h"
+#include "tools/server/rest/service/container_cache.h"
 
 namespace orrery::rest {
 

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "tools/server/rest/directory.h"
-#include "tools/server/rest/gateway.h"
-#include "tools/server/rest/query_log.h"
+#include "tools/server/rest/service/container_cache.h"
+#include "tools/server/rest/service/options.h"
+#include "tools/server/rest/service/query_log.h"
 
 namespace orrery::rest {
 
@@ -19,7 +19,7 @@ struct Service {
     const Account account;
     const Options options;
     const MasterKey& key = options.master_key;
-    Directory directory{account};
+    ContainerCache containers{account};
     std::optional<QueryLog> query_log;
 };
 

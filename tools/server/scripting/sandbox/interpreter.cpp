@@ -145,7 +145,7 @@ Interpreter::Interpreter(Channel& channel, std::size_t memory) {
     JS_SetContextPrivate(context, state_.get());
     JS_SetNativeStackQuota(context, stack_size);
     JS::SetPromiseRejectionTrackerCallback(context, note_rejection);
-    // A script could catch the exception that is thrown otherwise.
+    // End the process here, because a script could catch an out-of-memory exception.
     JS::SetOutOfMemoryCallback(context, [](JSContext*, void*) { std::_Exit(out_of_memory_status); }, nullptr);
 
     const auto an_eighth_in_megabytes = static_cast<std::uint32_t>(std::max<std::size_t>(memory >> 23, 1));

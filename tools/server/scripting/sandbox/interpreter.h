@@ -9,8 +9,8 @@
 
 namespace orrery::scripting {
 
-/// SpiderMonkey, with the server-side API of api/. A process has one, for good: it ends the process when it runs out
-/// of memory or cannot go on.
+/// SpiderMonkey, with the server-side API of api/. A process has one for its whole life. It ends the process when it
+/// runs out of memory or cannot go on.
 class Interpreter {
 public:
     /// Scripts put their questions to `channel`. Garbage is collected so as to stay well under `memory`.

@@ -41,7 +41,8 @@ void confine(rlim_t memory) {
     limit(RLIMIT_NOFILE, 1);
 }
 
-/// Even in the middle of an endless script. A signal to the whole process group is for the owner to act on.
+/// Ends this process when its owner closes the channel, even during an endless script. A signal to the whole process
+/// group is left to the owner.
 void end_with_owner() {
     for (const int signal : {SIGINT, SIGTERM, SIGHUP}) std::signal(signal, SIG_IGN);
     std::thread([] {

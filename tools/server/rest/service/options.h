@@ -1,0 +1,32 @@
+#pragma once
+
+// How the REST API is set up.
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+#include "orrery/json.h"
+#include "tools/server/rest/protocol/master_key.h"
+
+namespace orrery::rest {
+
+/// The key that Microsoft publishes for its emulator. Since everyone knows it, it gives no protection.
+inline constexpr std::string_view well_known_key =
+    "C2y6yDjf5/R+ob0N8A7Cgv30VRDJIWEHLM+4QDU5DE2nQ9nDuVTqobD4b8mGGyPMbIZnqyMsEcaGQy67XIw/Jw==";
+
+struct Options {
+    MasterKey master_key{well_known_key};
+    bool is_https = false;  ///< For the endpoint that the account document advertises.
+
+    /// The file to which each query is appended; empty for none.
+    std::string query_log{};
+    bool fail_on_fan_out = false;
+    /// The time limit for one page of a query.
+    std::chrono::milliseconds query_time_limit = std::chrono::seconds(30);
+
+    /// The `orrery` member of a container that is created without one: size limits and throttling.
+    Json container_settings{};
+};
+
+}  // namespace orrery::rest
