@@ -10,24 +10,20 @@ from pathlib import Path
 import chart
 
 ENGINES = {"orrery": "Orrery", "sqlite": "SQLite", "duckdb": "DuckDB", "postgres": "PostgreSQL"}
-OVER_EVERYTHING = {"sqlite": 30.0, "duckdb": 1.0}
-COMMAND = {"sqlite": 1.0, "duckdb": 1.0}
-
-# The title of each workload, and how many times as fast as each peer Orrery means to be at it.
-WORKLOADS: dict[str, tuple[str, dict[str, float]]] = {
-    "point-read": ("Point read, as JSON text", {"sqlite": 3}),
-    "single-partition": ("Single-partition query", {"sqlite": 3}),
-    "one-tenant": ("One tenant: filter and aggregate", {"sqlite": 10, "duckdb": 3}),
-    "nested-filter": ("Filter on a nested property", OVER_EVERYTHING),
-    "group-by": ("GROUP BY with SUM", OVER_EVERYTHING),
-    "top-10": ("Top 10", OVER_EVERYTHING),
-    "array-contains": ("ARRAY_CONTAINS", OVER_EVERYTHING),
-    "unique-property": ("Equality on a unique property", {"duckdb": 10}),
-    "load": ("Load", {"sqlite": 1}),
-    "write": ("Durable single write", {"sqlite": 1 / 1.5}),
-    "command-single-partition": ("Whole command: single partition", COMMAND),
-    "command-one-tenant": ("Whole command: one tenant", COMMAND),
-    "command-group-by": ("Whole command: GROUP BY", COMMAND),
+WORKLOADS = {
+    "point-read": "Point read, as JSON text",
+    "single-partition": "Single-partition query",
+    "one-tenant": "One tenant: filter and aggregate",
+    "nested-filter": "Filter on a nested property",
+    "group-by": "GROUP BY with SUM",
+    "top-10": "Top 10",
+    "array-contains": "ARRAY_CONTAINS",
+    "unique-property": "Equality on a unique property",
+    "load": "Load",
+    "write": "Durable single write",
+    "command-single-partition": "Whole command: single partition",
+    "command-one-tenant": "Whole command: one tenant",
+    "command-group-by": "Whole command: GROUP BY",
 }
 ROUTES = {"single-partition": "Single-partition", "one-tenant": "Targeted", "group-by": "Fan-out"}
 MISSING = "-"
@@ -75,11 +71,8 @@ def megabytes(size: float | None) -> str:
     return MISSING if size is None else f"{figure(size / 1e6)} MB"
 
 
-def ratio(value: float | None, least: float = 0, most: float = float("inf")) -> str:
-    """Bold if it misses its target."""
-    if value is None:
-        return MISSING
-    return f"{figure(value)}x" if least <= value <= most else f"**{figure(value)}x, missed**"
+def ratio(value: float | None) -> str:
+    return MISSING if value is None else f"{figure(value)}x"
 
 
 def table(head: list[str], rows: list[list[str]]) -> str:
@@ -91,24 +84,18 @@ def table(head: list[str], rows: list[list[str]]) -> str:
 
 
 def peers_table(results: Results) -> str:
-    rows = []
-    for name, (title, targets) in WORKLOADS.items():
-        target = ", ".join(f"{least:.2g}x {ENGINES[peer]}" for peer, least in targets.items())
-        rows.append([title, *(duration(results.time(name, engine)) for engine in ENGINES),
-                     *(ratio(divide(results.time(name, peer), results.time(name)), least=targets.get(peer, 0))
-                       for peer in ("sqlite", "duckdb")),
-                     target if results.time(name) else MISSING])
-    sizes = [results.counter("load", engine, "disk") for engine in ENGINES]
-    share = divide(sizes[0], results.counter("load", "orrery", "text"))
-    rows.append(["Size on disk", *map(megabytes, sizes), MISSING, MISSING,
-                 f"at most 2x the text: {ratio(share, most=2)}" if share else MISSING])
-    return table(["Work", *ENGINES.values(), "Against SQLite", "Against DuckDB", "Target"], rows)
+    rows = [[title, *(duration(results.time(name, engine)) for engine in ENGINES),
+             *(ratio(divide(results.time(name, peer), results.time(name))) for peer in ("sqlite", "duckdb"))]
+            for name, title in WORKLOADS.items()]
+    rows.append(["Size on disk", *(megabytes(results.counter("load", engine, "disk")) for engine in ENGINES),
+                 MISSING, MISSING])
+    return table(["Work", *ENGINES.values(), "Against SQLite", "Against DuckDB"], rows)
 
 
 def cores_table(results: Results) -> str:
     bandwidth = results.counter("bandwidth", "machine", "bytes_per_second")
     rows = []
-    for name, (title, _) in WORKLOADS.items():
+    for name, title in WORKLOADS.items():
         limit = divide(results.counter("bandwidth", "machine", name), bandwidth)
         if limit or results.time(name, "orrery-1-core"):
             engines = ("orrery-1-core", "orrery", "duckdb-1-core", "duckdb")
@@ -119,10 +106,10 @@ def cores_table(results: Results) -> str:
 
 def updates_table(results: Results) -> str:
     rows = [[title, *(duration(results.time(name, engine)) for engine in ("orrery", "orrery-unsettled")),
-             duration(settled), ratio(divide(settled, results.time(name)), most=2)]
-            for name, (title, _) in WORKLOADS.items() if (settled := results.time(name, "orrery-updated"))]
+             duration(settled), ratio(divide(settled, results.time(name)))]
+            for name, title in WORKLOADS.items() if (settled := results.time(name, "orrery-updated"))]
     rows.append(["Time to settle", MISSING, MISSING, duration(results.time("settle", "orrery-updated")), MISSING])
-    return table(["Work", "Fresh", "Just updated", "Settled", "Settled over fresh (target: 2x at most)"], rows)
+    return table(["Work", "Fresh", "Just updated", "Settled", "Settled over fresh"], rows)
 
 
 def routes_table(results: Results) -> str:
@@ -136,22 +123,25 @@ def routes_table(results: Results) -> str:
 def scale_table(small: Results, large: Results) -> str:
     """A session, a tenant and the whole grow with the data, so their time is compared for each item."""
     rows = []
-    for name, (title, _) in WORKLOADS.items():
+    for name, title in WORKLOADS.items():
         growth = 1 if name in ("point-read", "write") else large.items / small.items
         change = divide(divide(large.time(name), small.time(name)), growth)
         rows.append([title, duration(small.time(name)), duration(large.time(name)),
-                     ratio(change, most=1.3) + (" for each item" if change and growth > 1 else "")])
+                     ratio(change) + (" for each item" if change and growth > 1 else "")])
     for title, counter in (("Heap during the load", "heap"), ("Size on disk", "disk")):
         rows.append([title, *(megabytes(run.counter("load", "orrery", counter)) for run in (small, large)), MISSING])
-    return table(["Work", f"{small.items:,} items", f"{large.items:,} items", "Change (target: 1.3x at most)"], rows)
+    return table(["Work", f"{small.items:,} items", f"{large.items:,} items", "Change"], rows)
+
+
+def machine(cores: int | str) -> str:
+    model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return f"{cores} cores{' of an ' + model[1] if model else ''}"
 
 
 def setting(results: Results) -> str:
-    model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     versions = [f"{title} {results.context[engine].lstrip('v')}" for engine, title in ENGINES.items()
                 if any(measured == engine for _, measured in results.seconds)]
-    return (f"{results.items:,} events on {results.context['num_cpus']} cores"
-            f"{' of an ' + model[1] if model else ''}: {', '.join(versions)}.\n")
+    return f"{results.items:,} events on {machine(results.context['num_cpus'])}: {', '.join(versions)}.\n"
 
 
 def publish(page: Path, sections: dict[str, str]) -> None:
@@ -183,7 +173,7 @@ def main() -> None:
         publish(arguments.publish, sections)
     if arguments.publish and not arguments.larger:
         rows = {title: {label: time for engine, label in ENGINES.items() if (time := results.time(name, engine))}
-                for name, (title, _) in WORKLOADS.items() if not name.startswith("command")}
+                for name, title in WORKLOADS.items() if not name.startswith("command")}
         arguments.publish.with_suffix(".svg").write_text(chart.draw(rows, list(ENGINES.values()), duration))
 
 

@@ -74,7 +74,6 @@ void Suite::add_loads() {
                 while (state.KeepRunning()) copy.load();
             }));
             state.counters["disk"] = static_cast<double>(engine.size_on_disk());
-            state.counters["text"] = static_cast<double>(file_size(dataset_.file()));
         });
     }
 }

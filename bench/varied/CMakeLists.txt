@@ -1,0 +1,4 @@
+add_executable(orrery_query_timer timer.cpp)
+target_link_libraries(orrery_query_timer PRIVATE Orrery::orrery)
+add_dependencies(orrery_query_timer orrery_program)
+orrery_enable_warnings(orrery_query_timer)
