@@ -15,7 +15,7 @@ from report import machine, publish
 
 from . import tables
 from .catalog import KINDS, ItemSet, set_names
-from .engines import CORES, ClickHouse, DuckDB, Engine, Orrery, generate
+from .engines import CORES, ClickHouse, DuckDB, Engine, Orrery, UncompressedDuckDB, generate
 from .measure import Measurer, Result
 from .timing import QUICK, THOROUGH
 
@@ -63,15 +63,16 @@ def measure_set(items: ItemSet, programs: Path, arguments: argparse.Namespace) -
     queries = [query for query in items.queries
                if query.kind in arguments.kinds and re.search(arguments.queries, query.name)]
     results: list[Result] = []
-    with Orrery(items, programs) as orrery, DuckDB(items) as duckdb, ClickHouse(items) as clickhouse:
+    with (Orrery(items, programs) as orrery, DuckDB(items) as duckdb, UncompressedDuckDB(items) as uncompressed,
+          ClickHouse(items) as clickhouse):
         if arguments.reload:
             shutil.rmtree(orrery.folder, ignore_errors=True)
         if not queries:
             return results
         generate(items, WORK / "peers")
-        peers: dict[str, Engine] = {"duckdb": duckdb}
+        peers: dict[str, list[Engine]] = {"duckdb": [duckdb, uncompressed]}
         if "clickhouse" in arguments.peers:
-            peers["clickhouse"] = clickhouse
+            peers["clickhouse"] = [clickhouse]
         measurer = Measurer(orrery, peers, items.folder / "results", QUICK if arguments.quick else THOROUGH,
                             reuse=arguments.quick)
         for query in queries:

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
@@ -18,6 +19,9 @@ from .timing import TIME_LIMIT, Failure, Trial, command_trial, stopwatch
 
 CORES = len(os.sched_getaffinity(0))
 BUDGET = "16MB"
+
+# The call that DuckDB suggests instead is slower for a prepared query.
+warnings.filterwarnings("ignore", "Arrow output on a DB-API result")
 
 
 def make_once(path: Path, title: str, make: Callable[[Path], object]) -> Path:
@@ -143,6 +147,19 @@ class DuckDB(Engine):
         with as_failure(importlib.import_module("duckdb").Error):
             self.database.execute(f"PREPARE timed AS SELECT to_json(answer) FROM ({query.sql['duckdb']}) answer")
             return Trial("\n".join(fetch().column(0).to_pylist()).encode(), stopwatch(fetch))
+
+
+class UncompressedDuckDB(DuckDB):
+    """A copy of the table in memory, which is faster for long strings and slower for those that repeat."""
+
+    @cached_property
+    def database(self) -> Any:
+        database = self.enter_context(importlib.import_module("duckdb").connect(config={"threads": CORES}))
+        return database.execute(f"""
+            SET enable_progress_bar = false;
+            ATTACH '{self.items.folder / "items.duckdb"}' AS stored (READ_ONLY);
+            CREATE TABLE items AS FROM stored.items;
+            DETACH stored""")
 
 
 class ClickHouse(Engine):

@@ -1,6 +1,6 @@
 """Times the queries of one set on every engine, and checks each answer against DuckDB's."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,9 +24,13 @@ class Result:
 
 
 class Measurer:
-    """In `folder` it keeps DuckDB's answers, the peers' times, and a mark for each answer that was found right."""
+    """A peer may hold the items in several forms, of which the fastest counts for each query.
 
-    def __init__(self, orrery: Orrery, peers: Mapping[str, Engine], folder: Path, effort: Effort, reuse: bool) -> None:
+    In `folder` are DuckDB's answers, the peers' times, and a mark for each answer that was found right.
+    """
+
+    def __init__(self, orrery: Orrery, peers: Mapping[str, Sequence[Engine]], folder: Path, effort: Effort,
+                 reuse: bool) -> None:
         self.orrery, self.peers, self.folder, self.effort, self.reuse = orrery, peers, folder, effort, reuse
         folder.mkdir(exist_ok=True)
 
@@ -48,13 +52,17 @@ class Measurer:
         time = self.stored(query, peer, "seconds")
         is_timed = peer in RIVALS.get(query.kind, ())
         if not (self.reuse and (time if is_timed else self.stored(query, peer, "jsonl")).exists()):
-            trial = self.peers[peer].start(query)
+            first, *other_forms = self.peers[peer]
+            trial = first.start(query)
             if peer == "duckdb":
                 self.stored(query, peer, "jsonl").write_bytes(trial.answer)
             else:
                 self.check(query, trial)
             if is_timed:
-                time.write_text(str(self.effort.median(trial)))
+                medians = [self.effort.median(trial)]
+                if query.kind != "file":
+                    medians += [self.effort.median(form.start(query)) for form in other_forms]
+                time.write_text(str(min(medians)))
         if is_timed:
             result.seconds[peer] = float(time.read_text())
 
