@@ -1,4 +1,4 @@
-pkg_search_module(SPIDERMONKEY REQUIRED IMPORTED_TARGET mozjs-102 mozjs-128)
+pkg_search_module(SPIDERMONKEY REQUIRED IMPORTED_TARGET mozjs-102 mozjs-128 mozjs-115)
 
 # The server-side API becomes one string in the program.
 foreach(name errors log tasks messages collection chain main)
