@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "fuzz/messy_container.h"
-#include "tools/server/http/request_parser.h"
+#include "tools/server/http/session.h"
 #include "tools/server/http/wire_format.h"
 #include "tools/server/rest/gateway.h"
 #include "tools/server/rest/protocol/address.h"
@@ -20,17 +20,36 @@ const Options& options() {
     return made;
 }
 
-std::optional<http::Request> parse(std::string text) try {
+/// Delivers a text in two reads, and discards what is written.
+class TextSocket final : public http::Socket {
+public:
+    explicit TextSocket(std::string_view text) : rest_(text), read_size_(text.size() / 2 + 1) {}
+
+    std::size_t read(std::span<char> buffer) override {
+        const std::size_t size = rest_.copy(buffer.data(), std::min(buffer.size(), read_size_));
+        rest_.remove_prefix(size);
+        return size;
+    }
+    bool write(std::string_view) override { return true; }
+    void shut_down(Direction) override {}
+
+private:
+    std::string_view rest_;
+    std::size_t read_size_;
+};
+
+std::optional<http::Request> parse(std::string text) {
     const std::size_t head_end = text.find("\r\n\r\n");
     if (head_end != std::string::npos && text.find("Transfer-Encoding") > head_end)
         text.insert(head_end, fmt::format("\r\nContent-Length: {}", text.size() - head_end - 4));
-    http::RequestParser parser({});
-    parser.start();
-    const std::size_t used = parser.parse(std::string_view(text).substr(0, text.size() / 2));
-    parser.parse(std::string_view(text).substr(used));
-    return parser.is_done() ? std::optional(parser.request()) : std::nullopt;
-} catch (const http::Refusal&) {
-    return std::nullopt;
+    TextSocket socket(text);
+    http::Connection connection(socket);
+    std::optional<http::Request> first;
+    http::run_session(connection, {}, [&](const http::Request& request) {
+        if (!first) first = request;
+        return http::Response{};
+    });
+    return first;
 }
 
 void sign(http::Request& request) {

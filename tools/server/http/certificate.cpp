@@ -1,19 +1,20 @@
 #include "tools/server/http/certificate.h"
 
 #include <fstream>
+#include <memory>
 #include <sstream>
 #include <system_error>
 
 #include <fmt/core.h>
+#include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/x509v3.h>
 
-#include "tools/server/http/openssl.h"
+#include "orrery/error.h"
 
 namespace orrery::http {
 namespace {
 
-constexpr std::string_view generating = "generate a certificate";
 constexpr long seconds_per_day = 24L * 60 * 60;
 /// Apple's systems refuse a certificate that lasts longer.
 constexpr long days_valid = 824;
@@ -27,9 +28,23 @@ constexpr std::pair<int, const char*> extensions[] = {
     {NID_basic_constraints, "critical,CA:FALSE"},
 };
 
+/// Throws with OpenSSL's reason unless `result` is a success.
+template <typename Result>
+Result checked(Result result) {
+    if (result) return result;
+    const char* reason = ERR_reason_error_string(ERR_get_error());
+    throw Error(Status::BadRequest,
+                fmt::format("cannot generate a certificate: {}", reason ? reason : "unknown reason"));
+}
+
+template <typename Object, typename Free>
+std::unique_ptr<Object, Free> own(Object* object, Free free) {
+    return {checked(object), free};
+}
+
 void describe_localhost(X509* certificate) {
-    const auto serial = own(BN_new(), BN_free, generating);
-    checked(BN_rand(serial.get(), 127, BN_RAND_TOP_ONE, BN_RAND_BOTTOM_ANY), generating);
+    const auto serial = own(BN_new(), BN_free);
+    checked(BN_rand(serial.get(), 127, BN_RAND_TOP_ONE, BN_RAND_BOTTOM_ANY));
     BN_to_ASN1_INTEGER(serial.get(), X509_get_serialNumber(certificate));
     X509_set_version(certificate, X509_VERSION_3);
     X509_gmtime_adj(X509_getm_notBefore(certificate), -seconds_per_day);
@@ -43,15 +58,15 @@ void describe_localhost(X509* certificate) {
     X509V3_CTX context{};
     X509V3_set_ctx(&context, certificate, certificate, nullptr, nullptr, 0);
     for (const auto& [nid, value] : extensions) {
-        const auto extension = own(X509V3_EXT_conf_nid(nullptr, &context, nid, value), X509_EXTENSION_free, generating);
+        const auto extension = own(X509V3_EXT_conf_nid(nullptr, &context, nid, value), X509_EXTENSION_free);
         X509_add_ext(certificate, extension.get(), -1);
     }
 }
 
 template <typename Write>
 std::string to_pem(Write write) {
-    const auto out = own(BIO_new(BIO_s_mem()), BIO_free, generating);
-    checked(write(out.get()), generating);
+    const auto out = own(BIO_new(BIO_s_mem()), BIO_free);
+    checked(write(out.get()));
     char* text = nullptr;
     const long size = BIO_get_mem_data(out.get(), &text);
     return {text, static_cast<std::size_t>(size)};
@@ -73,11 +88,11 @@ std::string read_file(const std::string& file) {
 }  // namespace
 
 Certificate Certificate::generate() {
-    const auto key = own(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"), EVP_PKEY_free, generating);
-    const auto certificate = own(X509_new(), X509_free, generating);
+    const auto key = own(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"), EVP_PKEY_free);
+    const auto certificate = own(X509_new(), X509_free);
     X509_set_pubkey(certificate.get(), key.get());
     describe_localhost(certificate.get());
-    checked(X509_sign(certificate.get(), key.get(), EVP_sha256()), generating);
+    checked(X509_sign(certificate.get(), key.get(), EVP_sha256()));
     return {.chain = to_pem([&](BIO* out) { return PEM_write_bio_X509(out, certificate.get()); }),
             .private_key = to_pem([&](BIO* out) {
                 return PEM_write_bio_PrivateKey(out, key.get(), nullptr, nullptr, 0, nullptr, nullptr);

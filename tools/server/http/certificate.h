@@ -4,17 +4,17 @@
 
 namespace orrery::http {
 
-/// What a TLS server presents, as PEM text.
+/// A TLS server's certificate chain and private key, as PEM text.
 struct Certificate {
-    /// A new self-signed certificate for localhost, 127.0.0.1 and ::1.
+    /// Makes a new self-signed certificate for localhost, 127.0.0.1 and ::1.
     static Certificate generate();
-    /// Both may be the same file. Throws Error{BadRequest} if one cannot be read.
+    /// The chain and the key may be in the same file. Throws Error{BadRequest} if a file cannot be read.
     static Certificate read(const std::string& chain_file, const std::string& key_file);
 
-    /// Writes the chain, which is what clients need in order to trust the server, and not the key.
+    /// Writes the chain, which clients need in order to trust the server. The private key is not written.
     void write_chain(const std::string& file) const;
 
-    std::string chain;  ///< The server's certificate, and then any that vouch for it.
+    std::string chain;  ///< The server's certificate comes first, and then any intermediate certificates.
     std::string private_key;
 };
 

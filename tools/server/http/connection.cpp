@@ -1,15 +1,15 @@
 #include "tools/server/http/connection.h"
 
-#include <sys/socket.h>
-
 namespace orrery::http {
+
+using Direction = Socket::Direction;
 
 void Connection::enter(Phase phase) {
     const std::lock_guard lock(mutex_);
     phase_ = phase;
     since_ = std::chrono::steady_clock::now();
-    if (phase == Phase::Finished) shutdown(socket_.number(), SHUT_RDWR);
-    if (phase == Phase::Idle && is_closing_) shutdown(socket_.number(), SHUT_RD);
+    if (phase == Phase::Finished) socket_.shut_down(Direction::Both);
+    if (phase == Phase::Idle && is_closing_) socket_.shut_down(Direction::Receive);
 }
 
 bool Connection::is_closing() const {
@@ -27,26 +27,26 @@ std::optional<Connection::Time> Connection::waiting_since() const {
     return !is_closing_ && (phase_ == Phase::Idle || phase_ == Phase::Receiving) ? std::optional(since_) : std::nullopt;
 }
 
-void Connection::enforce(const Limits& limits, Time now) {
+void Connection::enforce_timeouts(const Limits& limits, Time now) {
     const std::lock_guard lock(mutex_);
     const auto allowed = phase_ == Phase::Idle ? limits.idle_time : limits.transfer_time;
     if (phase_ == Phase::Handling || now - since_ < allowed) return;
-    // A client whose request has stalled gets a little longer to take its refusal.
+    // The sending side stays open for a second period, so that a stalled client can still be sent its 408.
     const bool may_answer = phase_ != Phase::Sending && now - since_ < 2 * allowed;
     is_closing_ = true;
-    shutdown(socket_.number(), may_answer ? SHUT_RD : SHUT_RDWR);
+    socket_.shut_down(may_answer ? Direction::Receive : Direction::Both);
 }
 
-void Connection::close_soon() {
+void Connection::close_after_request() {
     const std::lock_guard lock(mutex_);
     is_closing_ = true;
-    if (phase_ == Phase::Idle) shutdown(socket_.number(), SHUT_RD);
+    if (phase_ == Phase::Idle) socket_.shut_down(Direction::Receive);
 }
 
 void Connection::stop_receiving() {
     const std::lock_guard lock(mutex_);
     is_closing_ = true;
-    shutdown(socket_.number(), SHUT_RD);
+    socket_.shut_down(Direction::Receive);
 }
 
 }  // namespace orrery::http

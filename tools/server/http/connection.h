@@ -10,32 +10,34 @@
 
 namespace orrery::http {
 
-/// A client's socket, and what its thread is waiting for. That thread blocks in plain reads and writes, which makes a
-/// request cost two system calls. The server's thread ends a wait that has lasted too long by shutting the socket.
+/// Tracks what a connection's thread is doing, and since when. That thread blocks in its reads and writes, so the
+/// listening thread ends a wait that has timed out by shutting down the socket. It is safe to use from both threads.
 class Connection {
 public:
     using Time = std::chrono::steady_clock::time_point;
     enum class Phase : std::uint8_t { Idle, Receiving, Handling, Sending, Finished };
 
-    explicit Connection(Descriptor socket) : socket_(std::move(socket)) {}
+    /// The socket is borrowed.
+    explicit Connection(Socket& socket) : socket_(socket) {}
 
-    const Descriptor& socket() const { return socket_; }
+    Socket& socket() const { return socket_; }
+    /// Starts a phase, and the clock for its time-out.
     void enter(Phase phase);
-    /// Whether no request after the present one should be read.
+    /// Whether the current request is the last one that may be read.
     bool is_closing() const;
     bool is_finished() const;
-    /// Since when it has waited for a request or the rest of one, if it does and is not closing.
+    /// When it began to wait for input. Returns nothing if it is not waiting for input, or is already closing.
     std::optional<Time> waiting_since() const;
 
-    /// Ends the present wait if it is overdue.
-    void enforce(const Limits& limits, Time now);
-    /// Makes the connection close once it has answered the request that has begun, if any has.
-    void close_soon();
-    /// The same, but does not wait for any more of that request.
+    /// Ends the current wait if it has timed out.
+    void enforce_timeouts(const Limits& limits, Time now);
+    /// Closes the connection once it has answered the request in progress, or at once if it is idle.
+    void close_after_request();
+    /// Closes the connection without waiting for the rest of the request in progress.
     void stop_receiving();
 
 private:
-    const Descriptor socket_;
+    Socket& socket_;
     mutable std::mutex mutex_;
     Phase phase_ = Phase::Idle;
     Time since_ = std::chrono::steady_clock::now();

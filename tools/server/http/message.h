@@ -9,7 +9,7 @@
 
 namespace orrery::http {
 
-/// For ASCII letters, as in the names of headers and in values such as `True`.
+/// Ignores the case of ASCII letters only, which suits header names and values such as `True`.
 bool equal_ignoring_case(std::string_view left, std::string_view right);
 
 struct Header {
@@ -20,13 +20,13 @@ struct Header {
 /// Headers in the order in which they were added. Names are compared without regard to case.
 class Headers {
 public:
-    /// The value of the first header of this name, borrowed.
+    /// Returns the value of the first header with this name. The view is valid until the headers change.
     std::optional<std::string_view> find(std::string_view name) const;
-    /// The same, with an empty value for a header that is absent.
+    /// Works like `find`, but returns an empty value if the header is absent.
     std::string_view operator[](std::string_view name) const { return find(name).value_or(std::string_view()); }
 
     void add(std::string_view name, std::string_view value);
-    /// Like `add`, but takes the place of a header of this name.
+    /// Replaces the value of the first header with this name, or adds the header if there is none.
     void set(std::string_view name, std::string_view value);
     void clear() { size_ = 0; }
 
@@ -34,14 +34,14 @@ public:
     const Header* end() const { return slots_.data() + size_; }
 
 private:
-    /// Those past `size_` keep their memory for the next request on the connection.
+    /// The slots past `size_` are unused. They keep their memory for the next request on the connection.
     std::vector<Header> slots_;
     std::size_t size_ = 0;
 };
 
 struct Request {
-    std::string method{};  ///< Such as "GET".
-    std::string target{};  ///< The path and any query, still percent-encoded.
+    std::string method{};
+    std::string target{};  ///< This is the path and any query string, still percent-encoded.
     Headers headers{};
     std::string body{};
 };
@@ -54,7 +54,7 @@ struct Response {
     std::string body{};
 };
 
-/// A response with the body `{"code": "NotFound", "message": ...}`. The message may hold any bytes.
+/// Makes a response with the body `{"code": "NotFound", "message": ...}`. The message may hold any bytes.
 Response error_response(int status, std::string_view message);
 
 }  // namespace orrery::http

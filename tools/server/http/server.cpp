@@ -1,64 +1,29 @@
-// The thread that calls `run` accepts connections, starts a thread for each, and keeps their time limits.
+// The thread that calls `run` accepts connections, starts a thread for each, and enforces their time-outs.
 
 #include "tools/server/http/server.h"
 
 #include <algorithm>
-#include <array>
-#include <atomic>
-#include <csignal>
 #include <list>
 #include <system_error>
 #include <thread>
 
 #include <fmt/core.h>
-#include <poll.h>
 #include <sched.h>
-#include <sys/eventfd.h>
 
 #include "tools/server/http/session.h"
-#include "tools/server/http/tls.h"
+#include "tools/server/http/socket.h"
 #include "tools/server/http/wire_format.h"
 
 namespace orrery::http {
 namespace {
 
-/// How often time limits are checked, and the same while waiting for connections to finish.
-constexpr std::chrono::milliseconds tick{100};
-constexpr std::chrono::milliseconds short_tick{2};
-/// Once the server is stopping, the most that it waits for a client.
-constexpr std::chrono::milliseconds last_transfer_time{1000};
+/// Time-outs are checked at the first interval while the server runs, and at the second while it shuts down.
+constexpr std::chrono::milliseconds sweep_interval{100};
+constexpr std::chrono::milliseconds shutdown_sweep_interval{2};
+/// During shutdown, this is the longest that the server waits for a client.
+constexpr std::chrono::milliseconds shutdown_transfer_time{1000};
 
-/// While it lives, SIGTERM and SIGINT set an event. The same signal a second time ends the program.
-class StopSignals {
-public:
-    explicit StopSignals(const Descriptor& event) {
-        event_number = event.number();
-        struct sigaction action{};
-        action.sa_handler = [](int) { eventfd_write(event_number, 1); };
-        action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
-        sigaction(SIGTERM, &action, &on_terminate_);
-        sigaction(SIGINT, &action, &on_interrupt_);
-    }
-    StopSignals(const StopSignals&) = delete;
-    ~StopSignals() {
-        sigaction(SIGTERM, &on_terminate_, nullptr);
-        sigaction(SIGINT, &on_interrupt_, nullptr);
-    }
-
-private:
-    static inline std::atomic<int> event_number;
-    struct sigaction on_terminate_{};
-    struct sigaction on_interrupt_{};
-};
-
-void block_broken_pipe_signal() {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-}
-
-/// A request would otherwise take the core from the local client that sent it, which may have more to send.
+/// Otherwise a thread that a request wakes would preempt the local client, which may have more requests to send.
 void stop_preempting_others() {
     const sched_param no_priority{};
     sched_setscheduler(0, SCHED_BATCH, &no_priority);
@@ -69,8 +34,9 @@ Response refuse_plain_http(const Request&) {
 }
 
 struct Client {
-    explicit Client(Descriptor socket) : connection(std::move(socket)) {}
+    explicit Client(std::unique_ptr<TcpSocket> accepted) : socket(std::move(accepted)), connection(*socket) {}
 
+    const std::unique_ptr<TcpSocket> socket;
     Connection connection;
     std::jthread thread;
 };
@@ -79,47 +45,41 @@ struct Client {
 
 struct Server::State {
     explicit State(const ServerOptions& options)
-        : limits(options.limits), tls(options.tls), listener(Listener::open(options.address, options.port)) {
-        if (options.stop_on_signals) signals.emplace(stop_event);
-    }
+        : limits(options.limits), is_https(options.tls.has_value()), listener(options) {}
 
-    void serve(Connection& connection, const Handler& handler) const {
-        block_broken_pipe_signal();
+    void serve(Client& client, const Handler& handler) const {
         stop_preempting_others();
+        Connection& connection = client.connection;
         try {
-            PlainStream plain(connection.socket());
-            if (!tls) {
-                run_session(connection, plain, limits, handler);
-            } else if (!starts_handshake(plain.peek())) {
-                run_session(connection, plain, limits, refuse_plain_http);
+            if (!is_https) {
+                run_session(connection, limits, handler);
+            } else if (!client.socket->client_offers_tls()) {
+                run_session(connection, limits, refuse_plain_http);
             } else {
                 connection.enter(Connection::Phase::Receiving);
-                if (const auto secure = tls->accept(connection.socket()))
-                    run_session(connection, *secure, limits, handler);
+                if (client.socket->start_tls()) {
+                    run_session(connection, limits, handler);
+                    client.socket->end_tls();
+                }
             }
-        } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): out of memory, which costs one connection.
+        } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a lack of memory ends only this connection.
         }
         connection.enter(Connection::Phase::Finished);
     }
 
-    void accept(const Handler& handler) {
-        Descriptor socket = listener->accept();
-        if (!socket) {
-            if (errno == EMFILE) close_longest_waiting();
-            std::this_thread::sleep_for(short_tick);
-            return sweep();
-        }
+    void admit(std::unique_ptr<TcpSocket> socket, const Handler& handler) {
         if (clients.size() >= limits.connections) sweep();
-        if (clients.size() >= limits.connections && !close_longest_waiting()) return turn_away(socket);
+        if (clients.size() >= limits.connections && !close_longest_waiting()) return reject(*socket);
         Client& client = clients.emplace_back(std::move(socket));
         try {
-            client.thread = std::jthread([this, &client, &handler] { serve(client.connection, handler); });
+            client.thread = std::jthread([this, &client, &handler] { serve(client, handler); });
         } catch (const std::system_error&) {
-            turn_away(client.connection.socket());
+            reject(*client.socket);
             clients.pop_back();
         }
     }
 
+    /// Makes room for a new connection. Returns false if no connection is waiting for input.
     bool close_longest_waiting() {
         Connection* longest = nullptr;
         auto earliest = Connection::Time::max();
@@ -133,36 +93,45 @@ struct Server::State {
         return longest != nullptr;
     }
 
-    /// Over TLS a message would need a handshake, which this thread cannot wait for.
-    void turn_away(const Descriptor& socket) const {
-        if (tls) return;
+    /// Sends a 503. An HTTPS client gets no response, because the listening thread cannot wait for a handshake.
+    void reject(Socket& socket) const {
+        if (is_https) return;
         std::string bytes;
         append_response(error_response(503, fmt::format("all {} connections are busy", clients.size())), {}, bytes);
-        PlainStream(socket).write(bytes);
+        socket.write(bytes);
     }
 
-    void sweep(std::chrono::milliseconds longest_transfer = std::chrono::milliseconds::max()) {
+    /// Frees the connections that have finished, and enforces the time-outs of the others.
+    void sweep(std::chrono::milliseconds max_transfer_time = std::chrono::milliseconds::max()) {
         last_sweep = std::chrono::steady_clock::now();
         clients.remove_if([](const Client& client) { return client.connection.is_finished(); });
         Limits in_force = limits;
-        in_force.transfer_time = std::min(limits.transfer_time, longest_transfer);
-        for (Client& client : clients) client.connection.enforce(in_force, last_sweep);
+        in_force.transfer_time = std::min(limits.transfer_time, max_transfer_time);
+        for (Client& client : clients) client.connection.enforce_timeouts(in_force, last_sweep);
     }
 
-    void finish() {
-        for (Client& client : clients) client.connection.close_soon();
-        listener.reset();
-        for (sweep(); !clients.empty(); sweep(last_transfer_time)) std::this_thread::sleep_for(short_tick);
+    void run(const Handler& handler) {
+        while (!listener.is_stopped()) {
+            auto accepted = listener.accept(clients.empty() ? std::nullopt : std::optional(sweep_interval));
+            if (accepted.socket) admit(std::move(accepted.socket), handler);
+            if (accepted.is_out_of_descriptors) {
+                const std::size_t before = clients.size();
+                sweep();
+                if (clients.size() == before) close_longest_waiting();
+            }
+            if (std::chrono::steady_clock::now() - last_sweep >= sweep_interval) sweep();
+        }
+
+        for (Client& client : clients) client.connection.close_after_request();
+        listener.close();
+        for (sweep(); !clients.empty(); sweep(shutdown_transfer_time)) {
+            std::this_thread::sleep_for(shutdown_sweep_interval);
+        }
     }
 
     const Limits limits;
-    const std::optional<TlsContext> tls;
-    std::optional<Listener> listener;
-    const std::uint16_t port = listener->port;
-    const std::string url = fmt::format("{}://{}:{}", tls ? "https" : "http", listener->host, port);
-    const bool is_loopback = listener->is_loopback;
-    const Descriptor stop_event{eventfd(0, EFD_CLOEXEC)};
-    std::optional<StopSignals> signals;
+    const bool is_https;
+    Listener listener;
     std::list<Client> clients;
     Connection::Time last_sweep;
 };
@@ -172,30 +141,23 @@ Server::Server(const ServerOptions& options) : state_(std::make_unique<State>(op
 Server::~Server() = default;
 
 std::uint16_t Server::port() const {
-    return state_->port;
+    return state_->listener.port();
 }
 
 std::string Server::url() const {
-    return state_->url;
+    return (state_->is_https ? "https://" : "http://") + state_->listener.authority();
 }
 
 bool Server::is_loopback() const {
-    return state_->is_loopback;
+    return state_->listener.is_loopback();
 }
 
 void Server::run(const Handler& handler) {
-    std::array<pollfd, 2> events{{{state_->stop_event.number(), POLLIN}, {state_->listener->socket.number(), POLLIN}}};
-    const auto& [stop, arrival] = events;
-    while (stop.revents == 0) {
-        poll(events.data(), events.size(), state_->clients.empty() ? -1 : static_cast<int>(tick.count()));
-        if (arrival.revents != 0) state_->accept(handler);
-        if (std::chrono::steady_clock::now() - state_->last_sweep >= tick) state_->sweep();
-    }
-    state_->finish();
+    state_->run(handler);
 }
 
 void Server::stop() {
-    eventfd_write(state_->stop_event.number(), 1);
+    state_->listener.stop();
 }
 
 }  // namespace orrery::http

@@ -13,38 +13,39 @@
 
 namespace orrery::http {
 
-/// Called on the connection's own thread, so it may take its time. What it throws becomes a 500.
+/// A handler is called on the connection's own thread, so it may block. An exception from it becomes a 500.
 using Handler = std::function<Response(const Request&)>;
 
 struct Limits {
-    std::size_t header_size = std::size_t{64} << 10;  ///< Beyond it, 431.
-    std::size_t body_size = std::size_t{4} << 20;     ///< Beyond it, 413.
-    /// One more takes the place of the connection that has waited longest for its client, or else gets 503.
+    std::size_t header_size = std::size_t{64} << 10;  ///< A request with more bytes of headers gets 431.
+    std::size_t body_size = std::size_t{4} << 20;     ///< A request with a larger body gets 413.
+    /// At this limit, a new connection replaces the one that has waited longest for input. If all are busy, it gets
+    /// 503.
     std::size_t connections = 1000;
-    /// For a request to arrive once it has begun, which ends in 408, and for a response to be taken.
+    /// A request that takes longer to arrive gets 408. A client that takes longer to read a response is disconnected.
     std::chrono::milliseconds transfer_time = std::chrono::seconds(10);
-    /// Between requests.
+    /// A connection is closed after this long without a request.
     std::chrono::milliseconds idle_time = std::chrono::minutes(5);
 };
 
 struct ServerOptions {
-    std::string address = "127.0.0.1";  ///< IPv4, IPv6 or a host name.
-    std::uint16_t port = 0;             ///< 0 picks a free one.
-    std::optional<Certificate> tls{};   ///< Unset, plain HTTP.
+    std::string address = "127.0.0.1";  ///< This is an IPv4 address, an IPv6 address or a host name.
+    std::uint16_t port = 0;             ///< With 0, the system picks a free port.
+    std::optional<Certificate> tls{};   ///< Without a certificate, the server speaks plain HTTP.
     Limits limits{};
-    /// Whether SIGTERM and SIGINT call `stop`, for as long as the server exists. For one server at a time.
+    /// Whether SIGTERM and SIGINT call `stop`. A second signal ends the program.
     bool stop_on_signals = true;
 };
 
 /// An HTTP/1.1 server with a thread for each connection.
 class Server {
 public:
-    /// Listens at once, and answers once `run` is called. Throws an Error that names the cause if it cannot.
+    /// Binds the port, but answers nothing until `run` is called. Throws an Error if the options cannot be used.
     explicit Server(const ServerOptions& options);
     ~Server();
 
     std::uint16_t port() const;
-    /// Such as "https://127.0.0.1:8081", without a final slash.
+    /// Returns a URL without a final slash, such as "https://127.0.0.1:8081".
     std::string url() const;
     /// Whether only this machine can connect.
     bool is_loopback() const;
@@ -52,7 +53,7 @@ public:
     /// Serves until `stop`, then answers the requests that have arrived, and returns. A client that is still sending
     /// or receiving gets a second to finish. Call it once.
     void run(const Handler& handler);
-    /// Safe to call from any thread, and before `run`.
+    /// Makes `run` return. It may be called from any thread, even before `run`.
     void stop();
 
 private:

@@ -5,7 +5,8 @@
 
 namespace orrery::http {
 
-/// Answers the requests on `stream`, one after another, until either side closes the connection.
-void run_session(Connection& connection, Stream& stream, const Limits& limits, const Handler& handler);
+/// Answers the requests on `connection`, one after another, until either side closes it. A request that is malformed,
+/// too large or too slow gets an error response, which ends the session.
+void run_session(Connection& connection, const Limits& limits, const Handler& handler);
 
 }  // namespace orrery::http

@@ -1,91 +1,198 @@
 #include "tools/server/http/socket.h"
 
-#include <array>
-#include <cerrno>
-#include <memory>
-#include <system_error>
+#include <csignal>
+#include <thread>
+#include <tuple>
 
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <boost/asio/ssl/context.hpp>
+#include <boost/asio/ssl/stream.hpp>
+#include <boost/asio/write.hpp>
 #include <fmt/core.h>
-#include <netdb.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include "orrery/error.h"
 
 namespace orrery::http {
 namespace {
 
-void turn_on(const Descriptor& socket, int level, int option) {
-    const int on = 1;
-    setsockopt(socket.number(), level, option, &on, sizeof on);
+namespace asio = boost::asio;
+namespace ssl = asio::ssl;
+using asio::ip::tcp;
+using boost::system::error_code;
+
+class AsioSocket final : public TcpSocket {
+public:
+    AsioSocket(tcp::socket socket, std::optional<ssl::context>& context)
+        : socket_(std::move(socket)), context_(context) {}
+
+    std::size_t read(std::span<char> buffer) override {
+        const asio::mutable_buffer target(buffer.data(), buffer.size());
+        error_code error;
+        return tls_ ? tls_->read_some(target, error) : socket_.read_some(target, error);
+    }
+
+    bool write(std::string_view bytes) override {
+        const asio::const_buffer source(bytes.data(), bytes.size());
+        // By default Asio would send at most 64 KB in each system call.
+        const auto all = [&](const error_code& failure, std::size_t sent) { return failure ? 0 : bytes.size() - sent; };
+        error_code error;
+        std::ignore = tls_ ? asio::write(*tls_, source, all, error) : asio::write(socket_, source, all, error);
+        return !error;
+    }
+
+    void shut_down(Direction direction) override {
+        error_code ignored;
+        std::ignore = socket_.shutdown(direction == Direction::Receive ? tcp::socket::shutdown_receive
+                                       : direction == Direction::Send  ? tcp::socket::shutdown_send
+                                                                       : tcp::socket::shutdown_both,
+                                       ignored);
+    }
+
+    bool client_offers_tls() override {
+        char record_type = 0;
+        error_code ignored;
+        socket_.receive(asio::buffer(&record_type, 1), tcp::socket::message_peek, ignored);
+        return record_type == SSL3_RT_HANDSHAKE;
+    }
+
+    bool start_tls() override {
+        error_code error;
+        return !tls_.emplace(socket_, *context_).handshake(ssl::stream_base::server, error);
+    }
+
+    void end_tls() override {
+        shut_down(Direction::Receive);
+        error_code ignored;
+        std::ignore = tls_->shutdown(ignored);
+    }
+
+private:
+    tcp::socket socket_;
+    std::optional<ssl::context>& context_;
+    std::optional<ssl::stream<tcp::socket&>> tls_;
+};
+
+[[noreturn]] void reject_certificate(std::string_view action, const error_code& reason) {
+    throw Error(Status::BadRequest, fmt::format("cannot {}: {}", action, reason.message()));
 }
 
-Listener describe(Descriptor socket) {
-    sockaddr_storage storage{};
-    socklen_t size = sizeof storage;
-    auto* address = reinterpret_cast<sockaddr*>(&storage);
-    getsockname(socket.number(), address, &size);
-    std::array<char, NI_MAXHOST> host_text{};
-    std::array<char, NI_MAXSERV> port{};
-    getnameinfo(address, size, host_text.data(), host_text.size(), port.data(), port.size(),
-                NI_NUMERICHOST | NI_NUMERICSERV);
-    const std::string host = host_text.data();
-    return {.socket = std::move(socket),
-            .host = storage.ss_family == AF_INET6 ? '[' + host + ']' : host,
-            .port = static_cast<std::uint16_t>(std::stoi(port.data())),
-            .is_loopback = host.starts_with("127.") || host == "::1"};
+std::optional<ssl::context> make_tls_context(const std::optional<Certificate>& certificate) {
+    if (!certificate) return std::nullopt;
+    ssl::context context(ssl::context::tls_server);
+    context.set_options(ssl::context::no_sslv3 | ssl::context::no_tlsv1 | ssl::context::no_tlsv1_1);
+    // By default OpenSSL would ask for a password on the terminal.
+    context.set_password_callback([](std::size_t, ssl::context::password_purpose) { return std::string(); });
+
+    error_code error;
+    if (context.use_certificate_chain(asio::buffer(certificate->chain), error)) {
+        reject_certificate("read the certificate as PEM", error);
+    }
+    std::ignore = context.use_private_key(asio::buffer(certificate->private_key), ssl::context::pem, error);
+    // An error from OpenSSL's X.509 library means that the key was read, but belongs to another certificate.
+    if (error && ERR_GET_LIB(static_cast<unsigned long>(error.value())) != ERR_LIB_X509) {
+        reject_certificate("read the private key as PEM without a password", error);
+    }
+    if (SSL_CTX_check_private_key(context.native_handle()) != 1) {
+        throw Error(Status::BadRequest, "cannot use the private key with the certificate: they do not match");
+    }
+    return context;
+}
+
+tcp::acceptor listen_on(asio::io_context& events, const std::string& address, std::uint16_t port) {
+    error_code error;
+    const auto found =
+        tcp::resolver(events).resolve(address, std::to_string(port), tcp::resolver::numeric_service, error);
+    if (address.empty()) error = asio::error::host_not_found;
+    if (error) throw Error(Status::BadRequest, fmt::format("cannot listen on '{}': {}", address, error.message()));
+    try {
+        tcp::acceptor acceptor(events, found.begin()->endpoint());
+        acceptor.non_blocking(true);
+        return acceptor;
+    } catch (const boost::system::system_error& failure) {
+        throw Error(Status::ServiceUnavailable,
+                    fmt::format("cannot listen on port {} of {}: {}", port, address, failure.code().message()));
+    }
 }
 
 }  // namespace
 
-Descriptor::~Descriptor() {
-    if (*this) close(number_);
-}
+struct Listener::State {
+    explicit State(const ServerOptions& options)
+        : tls(make_tls_context(options.tls)), acceptor(listen_on(events, options.address, options.port)) {}
 
-std::size_t PlainStream::read(std::span<char> room) {
-    const ssize_t size = TEMP_FAILURE_RETRY(recv(socket_, room.data(), room.size(), 0));
-    return size < 0 ? 0 : static_cast<std::size_t>(size);
-}
-
-bool PlainStream::write(std::string_view bytes) {
-    while (!bytes.empty()) {
-        const ssize_t sent = TEMP_FAILURE_RETRY(send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL));
-        if (sent < 0) return false;
-        bytes.remove_prefix(static_cast<std::size_t>(sent));
+    void await_client() {
+        has_client = false;
+        acceptor.async_wait(tcp::acceptor::wait_read, [this](const error_code&) { has_client = true; });
     }
-    return true;
+
+    asio::io_context events;
+    /// Accepted sockets belong to this context, which is never run. In `events`, each request would wake the listener.
+    asio::io_context blocking;
+    std::optional<ssl::context> tls;
+    tcp::acceptor acceptor;
+    const tcp::endpoint endpoint = acceptor.local_endpoint();
+    asio::signal_set signals{events};
+    bool has_client = false;
+};
+
+Listener::Listener(const ServerOptions& options) : state_(std::make_unique<State>(options)) {
+    state_->await_client();
+    if (!options.stop_on_signals) return;
+    state_->signals.add(SIGTERM);
+    state_->signals.add(SIGINT);
+    state_->signals.async_wait([this](const error_code&, int) {
+        state_->signals.clear();  // A second signal then ends the program at once.
+        stop();
+    });
 }
 
-char PlainStream::peek() const {
-    char byte = 0;
-    TEMP_FAILURE_RETRY(recv(socket_, &byte, 1, MSG_PEEK));
-    return byte;
+Listener::~Listener() = default;
+
+std::uint16_t Listener::port() const {
+    return state_->endpoint.port();
 }
 
-Listener Listener::open(const std::string& address, std::uint16_t port) {
-    const addrinfo hints{.ai_socktype = SOCK_STREAM};
-    addrinfo* found = nullptr;
-    if (const int failure = getaddrinfo(address.c_str(), std::to_string(port).c_str(), &hints, &found)) {
-        throw Error(Status::BadRequest, fmt::format("cannot listen on '{}': {}", address, gai_strerror(failure)));
+std::string Listener::authority() const {
+    const asio::ip::address address = state_->endpoint.address();
+    return fmt::format("{}:{}", address.is_v6() ? '[' + address.to_string() + ']' : address.to_string(), port());
+}
+
+bool Listener::is_loopback() const {
+    return state_->endpoint.address().is_loopback();
+}
+
+Listener::Accepted Listener::accept(std::optional<std::chrono::milliseconds> timeout) {
+    if (timeout) {
+        state_->events.run_one_for(*timeout);
+    } else {
+        state_->events.run_one();
     }
-    const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found, freeaddrinfo);
+    if (!state_->has_client) return {};
 
-    Descriptor socket(::socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-    if (socket) turn_on(socket, SOL_SOCKET, SO_REUSEADDR);
-    if (!socket || bind(socket.number(), found->ai_addr, found->ai_addrlen) != 0 ||
-        listen(socket.number(), SOMAXCONN) != 0) {
-        throw Error(Status::ServiceUnavailable, fmt::format("cannot listen on port {} of {}: {}", port, address,
-                                                            std::system_category().message(errno)));
+    error_code error;
+    tcp::socket socket = state_->acceptor.accept(state_->blocking, error);
+    state_->await_client();
+    if (error) {
+        // The client may still be waiting, so an immediate retry would spin.
+        std::this_thread::sleep_for(std::chrono::milliseconds(2));
+        return {.is_out_of_descriptors = error == asio::error::no_descriptors};
     }
-    return describe(std::move(socket));
+    std::ignore = socket.set_option(tcp::no_delay(true), error);
+    return {.socket = std::make_unique<AsioSocket>(std::move(socket), state_->tls)};
 }
 
-Descriptor Listener::accept() const {
-    Descriptor connection(accept4(socket.number(), nullptr, nullptr, SOCK_CLOEXEC));
-    if (connection) turn_on(connection, IPPROTO_TCP, TCP_NODELAY);
-    return connection;
+void Listener::stop() {
+    state_->events.stop();
+}
+
+bool Listener::is_stopped() const {
+    return state_->events.stopped();
+}
+
+void Listener::close() {
+    state_->acceptor.close();
 }
 
 }  // namespace orrery::http

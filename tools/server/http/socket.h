@@ -1,64 +1,75 @@
 #pragma once
 
-// Blocking TCP sockets.
+// Blocking TCP sockets, with or without TLS.
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
+
+#include "tools/server/http/server.h"
 
 namespace orrery::http {
 
-/// Owns a file descriptor, or none.
-class Descriptor {
+/// The server's end of a connection. One thread uses it, but any thread may call `shut_down`.
+class Socket {
 public:
-    explicit Descriptor(int number = -1) : number_(number) {}
-    Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-    ~Descriptor();
+    enum class Direction : std::uint8_t { Receive, Send, Both };
 
-    int number() const { return number_; }
-    explicit operator bool() const { return number_ >= 0; }
+    virtual ~Socket() = default;
 
-private:
-    int number_;
-};
-
-/// The bytes of a connection, encrypted or not.
-class Stream {
-public:
-    virtual ~Stream() = default;
-    /// Waits for at least one byte. Returns 0 once no more can come, for whatever reason.
-    virtual std::size_t read(std::span<char> room) = 0;
-    /// False if not all of it could be sent.
+    /// Waits for at least one byte. Returns 0 if the input has ended or failed.
+    virtual std::size_t read(std::span<char> buffer) = 0;
+    /// Returns false if not all of the bytes could be sent.
     virtual bool write(std::string_view bytes) = 0;
+    /// Ends any read or write that is blocked in this direction.
+    virtual void shut_down(Direction direction) = 0;
 };
 
-class PlainStream final : public Stream {
+/// A socket that a Listener has accepted, and that must not outlive it. It is unencrypted until `start_tls`.
+class TcpSocket : public Socket {
 public:
-    explicit PlainStream(const Descriptor& socket) : socket_(socket.number()) {}
+    /// Waits for the client's first byte without consuming it, and tells whether it begins a TLS handshake.
+    virtual bool client_offers_tls() = 0;
+    /// Performs the handshake with the listener's certificate. Returns false if it fails.
+    virtual bool start_tls() = 0;
+    /// Sends TLS's closing alert, and does not wait for the client's.
+    virtual void end_tls() = 0;
+};
 
-    std::size_t read(std::span<char> room) override;
-    bool write(std::string_view bytes) override;
-    /// Waits for the next byte, and leaves it to be read. 0 if none comes.
-    char peek() const;
+/// A listening socket. One thread uses it, but any thread may call `stop`.
+class Listener {
+public:
+    struct Accepted {
+        std::unique_ptr<TcpSocket> socket{};  ///< It is null if no client was accepted.
+        bool is_out_of_descriptors = false;   ///< A client is waiting, but the process cannot open another socket.
+    };
+
+    /// Throws Error{BadRequest} for an unknown address or an unusable certificate, and Error{ServiceUnavailable} if the
+    /// port cannot be bound.
+    explicit Listener(const ServerOptions& options);
+    ~Listener();
+
+    std::uint16_t port() const;
+    /// The numeric address and the port, as a URL has them.
+    std::string authority() const;
+    bool is_loopback() const;
+
+    /// Waits until a client arrives, the time-out passes or the listener is stopped.
+    Accepted accept(std::optional<std::chrono::milliseconds> timeout);
+    void stop();
+    /// Whether `stop` was called, or a stop signal arrived.
+    bool is_stopped() const;
+    /// Frees the port. Sockets that were accepted stay open.
+    void close();
 
 private:
-    int socket_;
-};
-
-struct Listener {
-    /// Throws Error{BadRequest} for an unknown address, and Error{ServiceUnavailable} if it cannot be listened on.
-    static Listener open(const std::string& address, std::uint16_t port);
-
-    /// Does not wait. Gives no descriptor if nobody is there, or the process has none left.
-    Descriptor accept() const;
-
-    Descriptor socket;
-    std::string host;  ///< In numbers, as a URL has it.
-    std::uint16_t port;
-    bool is_loopback;
+    struct State;
+    std::unique_ptr<State> state_;
 };
 
 }  // namespace orrery::http

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include <boost/beast/http/status.hpp>
+
 namespace orrery::http {
 namespace {
 
-/// A line break in a user's text would otherwise start a header of the user's choosing.
+/// Replaces control characters with spaces, so that a line break in a user's text cannot inject a header.
 void append_on_one_line(std::string_view text, std::string& out) {
     out += text;
     std::replace_if(
@@ -23,33 +25,9 @@ void append_header(std::string_view name, std::string_view value, std::string& o
 }  // namespace
 
 std::string_view reason_phrase(int status) {
-    switch (status) {
-        case 200: return "OK";
-        case 201: return "Created";
-        case 204: return "No Content";
-        case 207: return "Multi-Status";
-        case 304: return "Not Modified";
-        case 400: return "Bad Request";
-        case 401: return "Unauthorized";
-        case 403: return "Forbidden";
-        case 404: return "Not Found";
-        case 405: return "Method Not Allowed";
-        case 408: return "Request Timeout";
-        case 409: return "Conflict";
-        case 410: return "Gone";
-        case 412: return "Precondition Failed";
-        case 413: return "Request Entity Too Large";
-        case 415: return "Unsupported Media Type";
-        case 424: return "Failed Dependency";
-        case 429: return "Too Many Requests";
-        case 431: return "Request Header Fields Too Large";
-        case 499: return "Cancelled";
-        case 500: return "Internal Server Error";
-        case 501: return "Not Implemented";
-        case 503: return "Service Unavailable";
-        case 507: return "Insufficient Storage";
-        default: return "Unknown";
-    }
+    if (status == 413) return "Request Entity Too Large";
+    if (status == 499) return "Cancelled";
+    return boost::beast::http::obsolete_reason(static_cast<boost::beast::http::status>(status));
 }
 
 void append_response(const Response& response, Framing framing, std::string& out) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// Responses as the bytes of HTTP/1.1.
+// Serializes responses as HTTP/1.1. Beast's serializer takes four times as long, which would add a tenth to the
+// processor time of a point read.
 
 #include <string>
 #include <string_view>
@@ -9,12 +10,12 @@
 
 namespace orrery::http {
 
-/// As the service words it, such as "Request Entity Too Large".
+/// Returns the phrase as the service words it, such as "Request Entity Too Large".
 std::string_view reason_phrase(int status);
 
 struct Framing {
     bool keep_alive = false;
-    bool head_only = false;  ///< For an answer to HEAD.
+    bool head_only = false;  ///< The body is left out, as in a response to HEAD.
 };
 
 void append_response(const Response& response, Framing framing, std::string& out);

@@ -13,8 +13,7 @@
 #include <openssl/pem.h>
 #include <openssl/ssl.h>
 #include <sys/socket.h>
-
-#include "tools/server/http/socket.h"
+#include <unistd.h>
 
 namespace orrery::testing {
 
@@ -30,14 +29,14 @@ struct Reply {
 /// too long.
 class Client {
 public:
-    explicit Client(std::uint16_t port) : socket_(::socket(AF_INET, SOCK_STREAM, 0)) {
+    explicit Client(std::uint16_t port) : socket_(new int(::socket(AF_INET, SOCK_STREAM, 0))) {
         std::signal(SIGPIPE, SIG_IGN);
         const timeval patience{.tv_sec = 20};
         const int on = 1;
-        setsockopt(socket_.number(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-        setsockopt(socket_.number(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+        setsockopt(*socket_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+        setsockopt(*socket_, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
         const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
-        if (connect(socket_.number(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
+        if (connect(*socket_, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
             throw std::runtime_error("cannot connect");
         }
     }
@@ -51,7 +50,7 @@ public:
         SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER, nullptr);
         tls_.reset(SSL_new(context.get()), SSL_free);
         SSL_set1_host(tls_.get(), host);
-        SSL_set_fd(tls_.get(), socket_.number());
+        SSL_set_fd(tls_.get(), *socket_);
         return SSL_connect(tls_.get()) == 1;
     }
 
@@ -59,11 +58,11 @@ public:
         if (tls_) {
             SSL_write(tls_.get(), bytes.data(), static_cast<int>(bytes.size()));
         } else {
-            http::PlainStream(socket_).write(bytes);
+            ::send(*socket_, bytes.data(), bytes.size(), 0);
         }
     }
 
-    void finish_sending() { shutdown(socket_.number(), SHUT_WR); }
+    void finish_sending() { shutdown(*socket_, SHUT_WR); }
 
     Reply receive(bool head_only = false) {
         constexpr std::string_view blank_line = "\r\n\r\n";
@@ -88,11 +87,17 @@ public:
     bool is_closed() { return input_.empty() && !read_more(); }
 
 private:
+    struct Close {
+        void operator()(const int* socket) const {
+            close(*socket);
+            delete socket;
+        }
+    };
+
     bool read_more() {
         char room[1 << 16];
         errno = 0;
-        const ssize_t size =
-            tls_ ? SSL_read(tls_.get(), room, sizeof room) : recv(socket_.number(), room, sizeof room, 0);
+        const ssize_t size = tls_ ? SSL_read(tls_.get(), room, sizeof room) : recv(*socket_, room, sizeof room, 0);
         if (size > 0) input_.append(room, static_cast<std::size_t>(size));
         if (size <= 0 && errno == EAGAIN) throw std::runtime_error("the server is silent");
         return size > 0 || errno == EINTR;
@@ -104,7 +109,7 @@ private:
         return taken;
     }
 
-    http::Descriptor socket_;
+    std::unique_ptr<int, Close> socket_;
     std::shared_ptr<SSL> tls_;
     std::string input_;
 };

@@ -178,6 +178,17 @@ TEST_CASE("a malformed or oversized request is refused at once, and disturbs nob
     }
 }
 
+TEST_CASE("the limit on headers is exact, however they arrive") {
+    const Running running({.limits = {.header_size = 100}});
+    const std::size_t size = GENERATE(100, 101);
+    const std::string start = "GET / HTTP/1.1\r\na: b\r\nc: d\r\ne: ";
+    const std::string request = start + std::string(size - start.size() - 4, 'x') + "\r\n\r\n";
+    const std::size_t cut = GENERATE(0, 10, 30, 60);
+    Client client = running.connect();
+    REQUIRE(client.exchange(get + request.substr(0, cut)).status == 200);
+    CHECK(client.exchange(request.substr(cut)).status == (size == 100 ? 200 : 431));
+}
+
 TEST_CASE("a request that is cut off is not handled") {
     const Running running;
     Client client = running.connect();
