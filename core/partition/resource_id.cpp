@@ -2,32 +2,27 @@
 
 #include <algorithm>
 
-#include <boost/beast/core/detail/base64.hpp>
-
+#include "core/support/base64.h"
 #include "core/support/bytes.h"
 
 namespace orrery {
 
-namespace base64 = boost::beast::detail::base64;
-
 char* write_rid_text(std::string_view rid, char* out) {
-    char* const end = out + base64::encode(out, rid.data(), rid.size());
+    char* const end = write_base64(rid, out);
     std::replace(out, end, '/', '-');
     return end;
 }
 
 std::string to_rid_text(std::string_view rid) {
-    std::string text(base64::encoded_size(rid.size()), '\0');
-    write_rid_text(rid, text.data());
+    std::string text = to_base64(rid);
+    std::replace(text.begin(), text.end(), '/', '-');
     return text;
 }
 
 std::optional<std::string> from_rid_text(std::string_view text) {
     std::string standard(text);
     std::replace(standard.begin(), standard.end(), '-', '/');
-    std::string rid(text.size(), '\0');
-    rid.resize(base64::decode(rid.data(), standard.data(), standard.size()).first);
-    return to_rid_text(rid) == text ? std::optional(rid) : std::nullopt;
+    return text.find('/') == std::string_view::npos ? from_base64(standard) : std::nullopt;
 }
 
 std::optional<std::uint64_t> item_number(std::string_view container_rid, std::string_view text) {

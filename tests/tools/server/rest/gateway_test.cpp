@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "core/support/base64.h"
 #include "support/catch.h"
 #include "tools/server/rest/protocol/master_key.h"
 #include "tools/server/rest/protocol/text.h"

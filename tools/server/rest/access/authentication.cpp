@@ -6,6 +6,7 @@
 
 #include "core/json/checks.h"
 #include "core/partition/resource_id.h"
+#include "core/support/base64.h"
 #include "core/support/bytes.h"
 #include "core/support/random.h"
 #include "tools/server/rest/protocol/text.h"

@@ -7,7 +7,7 @@
 #include <openssl/evp.h>
 
 #include "core/json/checks.h"
-#include "tools/server/rest/protocol/text.h"
+#include "core/support/base64.h"
 
 namespace orrery::rest {
 namespace {

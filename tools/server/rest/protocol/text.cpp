@@ -5,12 +5,9 @@
 #include <charconv>
 #include <ctime>
 
-#include <boost/beast/core/detail/base64.hpp>
 #include <fmt/core.h>
 
 namespace orrery::rest {
-
-namespace base64 = boost::beast::detail::base64;
 
 std::string percent_encode(std::string_view text) {
     std::string encoded;
@@ -41,18 +38,6 @@ std::string percent_decode(std::string_view text) {
         decoded += static_cast<char>(byte);
     }
     return decoded;
-}
-
-std::string to_base64(std::string_view bytes) {
-    std::string text(base64::encoded_size(bytes.size()), '\0');
-    base64::encode(text.data(), bytes.data(), bytes.size());
-    return text;
-}
-
-std::optional<std::string> from_base64(std::string_view text) {
-    std::string bytes(text.size(), '\0');
-    bytes.resize(base64::decode(bytes.data(), text.data(), text.size()).first);
-    return to_base64(bytes) == text ? std::optional(bytes) : std::nullopt;
 }
 
 std::optional<std::chrono::sys_seconds> parse_http_date(std::string_view text) {

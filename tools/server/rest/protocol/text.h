@@ -16,10 +16,6 @@ std::string percent_encode(std::string_view text);
 /// A `+` stays a `+`, and so does a `%` that starts no escape.
 std::string percent_decode(std::string_view text);
 
-std::string to_base64(std::string_view bytes);
-/// Nothing unless `text` is how some bytes are written.
-std::optional<std::string> from_base64(std::string_view text);
-
 /// Reads "Tue, 01 Nov 1994 08:12:31 GMT", in any letter case.
 std::optional<std::chrono::sys_seconds> parse_http_date(std::string_view text);
 std::optional<std::int64_t> parse_integer(std::string_view text);

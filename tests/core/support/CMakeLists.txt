@@ -1,0 +1,1 @@
+orrery_add_tests(support support)
