@@ -87,6 +87,8 @@ std::optional<ssl::context> make_tls_context(const std::optional<Certificate>& c
 
     error_code error;
     if (context.use_certificate_chain(asio::buffer(certificate->chain), error)) {
+        // If the text holds no certificate, Asio gives a general code and leaves the reason in OpenSSL's queue.
+        if (const auto queued = ERR_get_error()) error.assign(static_cast<int>(queued), error.category());
         reject_certificate("read the certificate as PEM", error);
     }
     std::ignore = context.use_private_key(asio::buffer(certificate->private_key), ssl::context::pem, error);
