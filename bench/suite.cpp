@@ -7,7 +7,7 @@
 #include "core/support/worker_pool.h"
 #include "machine.h"
 #include "parser/parser.h"
-#include "planner/plan.h"
+#include "planner/planner.h"
 
 namespace orrery::bench {
 namespace {

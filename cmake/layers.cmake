@@ -34,6 +34,13 @@ function(orrery_add_layer name)
   orrery_enable_warnings(orrery_${name})
 endfunction()
 
+# Has the compiler vectorise the target's loops at any level of optimisation. Nothing reads errno or traps after
+# arithmetic, and no result changes.
+function(orrery_vectorize target)
+  target_compile_options(${target} PRIVATE -fno-math-errno -fno-trapping-math -ffp-contract=off
+                                           $<$<CXX_COMPILER_ID:GNU>:-ftree-vectorize -fvect-cost-model=dynamic -funswitch-loops>)
+endfunction()
+
 # Makes the project's file or folder `path` appear at the same path under layers/<name> in the build folder.
 function(orrery_link_headers name path)
   set(link ${PROJECT_BINARY_DIR}/layers/${name}/${path})

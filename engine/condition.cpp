@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "executor/row_loop.h"
+#include "executor/query_cursor.h"
+#include "executor/scan/value_items.h"
+#include "planner/planner.h"
 
 namespace orrery::engine {
 namespace {
@@ -25,8 +27,8 @@ std::shared_ptr<const planner::Plan> plan_condition(std::string_view condition) 
 
 }  // namespace
 
-std::function<bool(json::Value item)> compile_condition(std::string_view from_where_sql) {
-    const auto plan = plan_condition(from_where_sql);
+std::function<bool(json::Value item)> compile_condition(std::string_view from_where_sql, const Json& definition) {
+    const auto plan = planner::specialize(plan_condition(from_where_sql), json::view(definition), {});
     if (plan->root.input != planner::Block::Input::Items || plan->root.grouping || plan->syntax->order_by ||
         plan->offset || !plan->parameters.empty() || !plan->user_functions.empty()) {
         throw Error(Status::BadRequest,
@@ -37,15 +39,12 @@ std::function<bool(json::Value item)> compile_condition(std::string_view from_wh
         // The service gives any one operation this long, and a write is waiting.
         const QueryOptions options{.time_limit = std::chrono::seconds(5)};
         const executor::Interrupts interrupts(options);
-        const planner::Bindings bindings(*plan, {}, support::arena_limit(options.memory_budget),
+        const planner::Bindings bindings(*plan, {}, support::MemoryBudget(options.memory_budget, 1).without_spilling(),
                                          [&] { interrupts.check(); });
         const auto now = [] { return std::chrono::system_clock::now(); };
-        executor::Execution execution(bindings, {}, {}, {now, now()}, options, interrupts);
-        executor::Evaluator evaluator(execution);
-        evaluator.item.set(item);
-        executor::RowLoop loop(plan->root.steps, evaluator);
-        loop.restart();
-        return loop.next();
+        executor::Execution execution(bindings, {}, {now, now()}, options, interrupts, true);
+        executor::SingleItem items(item);
+        return executor::QueryCursor(execution, items).next().is_defined();
     };
 }
 

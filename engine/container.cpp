@@ -154,9 +154,4 @@ Json engine::complete_definition(const ContainerProperties& properties) {
     return store::complete_definition(properties);
 }
 
-LoadResult engine::import_verbatim(const Container& container, const std::vector<ImportSource>& sources,
-                                   const ImportOptions& options) {
-    return store::import_verbatim(Access::state(container)->items, sources, options);
-}
-
 }  // namespace orrery

@@ -109,10 +109,14 @@ ContainerMetadata read_metadata(const Container& container);
 /// Throws Error{BadRequest} unless it is valid.
 Json complete_definition(const ContainerProperties& properties);
 
-/// Imports any objects, whatever their ids, in the order of the input within each logical partition. It is for an
-/// empty, temporary container that is only scanned: its items cannot be read by id, written or verified.
-LoadResult import_verbatim(const Container& container, const std::vector<ImportSource>& sources,
-                           const ImportOptions& options);
+struct FileOptions {
+    bool obeys_rules = false;    ///< The items must have ids and keys that the container would accept.
+    bool is_read_again = false;  ///< More than one query will run, so a pipe has to be copied to disk.
+};
+
+/// Makes the queries of an empty, temporary container read `file` in place, and give its items as they are written.
+/// Call it before the container is shared.
+void attach_file(const Container& container, const ImportSource& file, FileOptions options);
 
 // Logical partitions. Each key must have every level.
 

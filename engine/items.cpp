@@ -5,7 +5,7 @@
 #include <ostream>
 
 #include "core/json/checks.h"
-#include "core/json/item_reader.h"
+#include "core/json/files/item_reader.h"
 #include "core/partition/request_charge.h"
 #include "engine/condition.h"
 #include "store/format/system_properties.h"
@@ -64,8 +64,9 @@ ItemResult read_result(const ContainerDescription& container, store::StoredItem 
     return to_result(container, {item, false, read_charge(item.text_size())});
 }
 
-store::Condition condition_of(const Patch& patch) {
-    return patch.condition.empty() ? store::Condition() : engine::compile_condition(patch.condition);
+store::Condition condition_of(const Patch& patch, const ContainerDescription& container) {
+    return patch.condition.empty() ? store::Condition()
+                                   : engine::compile_condition(patch.condition, container.properties.definition);
 }
 
 /// Thrown to roll back a batch when one of its operations fails.
@@ -129,7 +130,7 @@ ItemResult engine::run_operation(ItemWriter& writer, const BatchOperation& opera
         case Delete: return {.request_charge = writer.erase(key, operation.id, operation.if_match)};
         case Patch:
             return to_result(container, writer.patch(key, operation.id, operation.patch.operations,
-                                                     condition_of(operation.patch), operation.if_match));
+                                                     condition_of(operation.patch, container), operation.if_match));
     }
     return {};
 }
@@ -181,7 +182,7 @@ ItemResult Container::patch_item(std::string_view id, const PartitionKey& key, c
                                  const WriteOptions& options) const {
     const auto container = state_->items.describe();
     const std::string prefix = partition_prefix(*container, key);
-    const store::Condition condition = condition_of(patch);
+    const store::Condition condition = condition_of(patch, *container);
     return write(*state_, *container, prefix, [&](ItemWriter& writer) {
         return to_result(*container,
                          writer.patch(item_key(prefix, id), id, patch.operations, condition, options.if_match));

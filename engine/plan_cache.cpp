@@ -1,6 +1,6 @@
 #include "engine/plan_cache.h"
 
-#include "planner/plan.h"
+#include "planner/planner.h"
 
 namespace orrery::engine {
 

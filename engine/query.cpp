@@ -2,11 +2,16 @@
 
 #include <fmt/core.h>
 
+#include "core/partition/effective_key.h"
 #include "core/partition/feed_range.h"
 #include "core/partition/request_charge.h"
 #include "engine/state.h"
 #include "executor/query_cursor.h"
+#include "executor/scan/container_items.h"
+#include "executor/scan/file_items.h"
 #include "orrery/container.h"
+#include "planner/planner.h"
+#include "store/write/time_to_live.h"
 
 namespace orrery {
 namespace {
@@ -38,13 +43,17 @@ public:
           interrupts_(options),
           own_snapshot_(context.transaction == nullptr ? account().store->snapshot() : nullptr),
           description_(describe_container(context)),
-          plan_(planner::plan_for_container(std::move(plan), json::view(description_->properties.definition))),
-          bindings_(*plan_, parameters, support::arena_limit(options.memory_budget), [this] { interrupts_.check(); }),
-          execution_(complete(bindings_), find_functions(*plan_, account(), context), item_source(options, context),
-                     {[this] { return account().clock(); }, account().clock()}, options, interrupts_),
-          cursor_(execution_, options, context.token_text) {
+          plan_(planner::specialize(std::move(plan), json::view(description_->properties.definition), parameters)),
+          bindings_(*plan_, parameters, support::MemoryBudget(options.memory_budget, 1).without_spilling(),
+                    [this] { interrupts_.check(); }),
+          execution_(complete(bindings_), find_functions(*plan_, account(), context),
+                     {[this] { return account().clock(); }, account().clock()}, options, interrupts_, !own_snapshot_),
+          items_(execution_, view_of_container(options, context), options.use_routing),
+          file_(open_file()),
+          token_text_(context.token_text),
+          cursor_(execution_, file_ ? static_cast<executor::ItemSource&>(*file_) : items_, paging(options)) {
         if (!own_snapshot_) return;
-        for (const auto partitions : cursor_.ranges().partitions) account().throttle.admit(*description_, partitions);
+        for (const auto partitions : items_.ranges().partitions) account().throttle.admit(*description_, partitions);
     }
 
     ~Source() { finish(); }
@@ -74,8 +83,11 @@ public:
 
     QueryStatistics statistics() const {
         const executor::ScanCounters& counters = execution_.counters;
-        return {.route = cursor_.route(),
-                .partitions_visited = cursor_.ranges().partition_count(),
+        std::vector<OperatorStatistics> operators;
+        for (const executor::OperatorCounters& op : execution_.profile)
+            operators.push_back({op.rows, std::chrono::nanoseconds(op.nanoseconds)});
+        return {.route = items_.route(),
+                .partitions_visited = items_.ranges().partition_count(),
                 .partitions_total = description_->partitions.size(),
                 .items_read = counters.items_read,
                 .items_fetched = counters.items_fetched,
@@ -83,7 +95,8 @@ public:
                 .tiles_skipped = counters.tiles_skipped,
                 .rows = rows_,
                 .elapsed = finished_.value_or(std::chrono::steady_clock::now()) - interrupts_.started,
-                .request_charge = request_charge()};
+                .request_charge = request_charge(),
+                .operators = std::move(operators)};
     }
 
 private:
@@ -95,20 +108,51 @@ private:
         return own_snapshot_->is_remote() ? container_->items.describe() : container_->items.describe(*own_snapshot_);
     }
 
-    executor::ItemSource item_source(const QueryOptions& options, const engine::QueryContext& context) const {
+    executor::ContainerView view_of_container(const QueryOptions& options, const engine::QueryContext& context) const {
         // The writes of a transaction are not noted in its tiles until it commits.
         const bool reads_tiles = options.use_index && own_snapshot_ && account().store->has_global_transactions();
         return {.snapshot = own_snapshot_ ? own_snapshot_.get() : &engine::Access::snapshot(*context.transaction),
                 .container = description_.get(),
                 .scope = partition::to_range(description_->key(), options.partition_key, options.range),
-                .is_transaction = !own_snapshot_,
+                .now = store::to_seconds(execution_.clock.started),
                 .tile_upkeep = reads_tiles ? &account().upkeep : nullptr};
+    }
+
+    std::unique_ptr<executor::FileItems> open_file() {
+        if (!container_->file) return nullptr;
+        const auto [obeys_rules, is_read_again] = container_->file_options;
+        return std::make_unique<executor::FileItems>(
+            execution_, *container_->file,
+            executor::FileRules{description_->layout, items_.view().scope, items_.ranges().keys, obeys_rules},
+            is_read_again);
+    }
+
+    executor::Paging paging(const QueryOptions& options) {
+        // Only where every commit moves the position is it known that kept rows are still the answer.
+        const bool may_keep_rows = own_snapshot_ && account().store->has_global_transactions() && !file_;
+        return {.page_size = options.page_size,
+                .token = options.continuation,
+                .scope = {description_->rid, token_text_.empty() ? plan_->sql : token_text_},
+                .cache = may_keep_rows ? &account().cursors : nullptr,
+                .data_version = [this] { return data_version(); }};
+    }
+
+    std::string data_version() const {
+        const executor::ContainerView& view = items_.view();
+        std::string version;
+        bytes::append(version, own_snapshot_->stable_position());
+        // Items expire without a commit.
+        bytes::append(version, store::next_expiry(*own_snapshot_, *description_, view.now));
+        return version.append(partition::to_hex(view.scope.begin))
+            .append("-")
+            .append(partition::to_hex(view.scope.end))
+            .append(" ");
     }
 
     /// As in the service, where an index finds them, the items charged for are those that matched. Unlike the number
     /// that were looked at, it does not depend on threads or tiles.
     double request_charge() const {
-        return query_charge(cursor_.ranges().partition_count(),
+        return query_charge(items_.ranges().partition_count(),
                             execution_.counters.rows_aggregated + cursor_.rows_consumed(), bytes_returned_);
     }
 
@@ -118,10 +162,10 @@ private:
         finished_ = std::chrono::steady_clock::now();
         if (!own_snapshot_) return;
         own_snapshot_.reset();
-        const std::size_t visited = cursor_.ranges().partition_count();
+        const std::size_t visited = items_.ranges().partition_count();
         if (visited == 0) return;
         const double charge_each = request_charge() / static_cast<double>(visited);
-        for (const auto partitions : cursor_.ranges().partitions)
+        for (const auto partitions : items_.ranges().partitions)
             account().throttle.spend(*description_, partitions, charge_each * static_cast<double>(partitions.size()));
     }
 
@@ -132,6 +176,9 @@ private:
     const engine::PlanPtr plan_;
     const planner::Bindings bindings_;
     executor::Execution execution_;
+    executor::ContainerItems items_;
+    const std::unique_ptr<executor::FileItems> file_;
+    const std::string token_text_;
     executor::QueryCursor cursor_;
 
     Json row_;
@@ -162,6 +209,11 @@ std::string Rows::continuation() const {
 
 QueryStatistics Rows::statistics() const {
     return source_->statistics();
+}
+
+void engine::attach_file(const Container& container, const ImportSource& file, FileOptions options) {
+    Access::state(container)->file = std::make_shared<executor::ItemFile>(file.name, file.stream);
+    Access::state(container)->file_options = options;
 }
 
 engine::PlanPtr engine::plan_query(const Container& container, std::string_view sql) {

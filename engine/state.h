@@ -10,11 +10,16 @@
 #include "engine/function_registry.h"
 #include "engine/internal.h"
 #include "engine/plan_cache.h"
+#include "executor/cursor_cache.h"
 #include "orrery/account.h"
 #include "store/account/account_store.h"
 #include "store/account/container_store.h"
 #include "store/catalog/throttle.h"
 #include "store/tiles/upkeep.h"
+
+namespace orrery::executor {
+class ItemFile;
+}
 
 namespace orrery::engine {
 
@@ -32,6 +37,7 @@ struct AccountState {
     store::Throttle throttle;
     store::tiles::Upkeep upkeep;
     PlanCache plans;
+    executor::CursorCache cursors;
     FunctionRegistry functions;
 
     /// The open containers. All handles on one container share one state, and so its caches.
@@ -55,6 +61,10 @@ struct ContainerState {
     const std::shared_ptr<AccountState> account;
     const store::Resource resource;  ///< As it was when the first handle was made.
     const store::ContainerStore items;
+
+    /// See `attach_file`.
+    std::shared_ptr<executor::ItemFile> file;
+    FileOptions file_options;
 };
 
 /// Converts between the public handles and the state that they keep private.

@@ -3,7 +3,9 @@
 #include "executor/continuation.h"
 
 #include "core/json/compare.h"
+#include "core/partition/effective_key.h"
 #include "core/support/hash.h"
+#include "orrery/item_store.h"
 
 namespace orrery::executor {
 namespace {
@@ -30,11 +32,13 @@ std::string abridge(std::string_view position) {
     return brief.append(position.substr(position.size() - kept_end));
 }
 
-std::uint64_t hash_query(const Execution& execution, std::string_view text) {
-    std::string identity = execution.items.container->rid;
-    for (const planner::Knowledge& parameter : execution.bindings.parameters())
+std::uint64_t hash_query(const TokenScope& scope, const planner::Bindings& bindings) {
+    std::string identity(scope.container_rid);
+    for (const std::optional<json::Value>& parameter : bindings.parameters())
         json::append_sort_key(*parameter, identity);
-    return support::quick_hash(identity.append(text.empty() ? execution.plan.sql : text));
+    // Release 0.1 gave the rows of these queries other positions, so its tokens for them must be refused.
+    const planner::Block& root = bindings.plan().root;
+    return support::quick_hash(identity.append(scope.text), root.distinct || root.inner ? 1 : 0);
 }
 
 [[noreturn]] void refuse_as_damaged() {
@@ -56,23 +60,23 @@ std::optional<std::string> AbridgedPosition::restore_from(std::string_view other
     return std::string(without_end(other)).append(bytes_.substr(bytes_.size() - kept_end));
 }
 
-std::string to_token(const Continuation& continuation, const Execution& execution, std::string_view text) {
+std::string to_token(const Continuation& continuation, const TokenScope& scope, const planner::Bindings& bindings) {
     std::string token(1, token_format);
-    bytes::append(token, hash_query(execution, text));
+    bytes::append(token, hash_query(scope, bindings));
     bytes::append(token, continuation.rows_consumed);
     token += is_long(continuation.position) ? abridge(continuation.position) : continuation.position;
     bytes::append(token, support::quick_hash(token));
     return partition::to_hex(token);
 }
 
-Continuation from_token(std::string_view token, const Execution& execution, std::string_view text) {
+Continuation from_token(std::string_view token, const TokenScope& scope, const planner::Bindings& bindings) {
     if (token.size() % 2 != 0 || token.find_first_not_of("0123456789ABCDEF") != std::string_view::npos)
         refuse_as_damaged();
     const std::string whole = partition::from_hex(token);
     if (whole.size() < position_start + sizeof(std::uint64_t) || whole.front() != token_format) refuse_as_damaged();
     const std::string_view body(whole.data(), whole.size() - sizeof(std::uint64_t));
     if (bytes::load<std::uint64_t>(&whole[body.size()]) != support::quick_hash(body)) refuse_as_damaged();
-    if (bytes::load<std::uint64_t>(&body[1]) != hash_query(execution, text)) {
+    if (bytes::load<std::uint64_t>(&body[1]) != hash_query(scope, bindings)) {
         throw Error(Status::BadRequest,
                     "the continuation token is from another query, other parameters or another container");
     }

@@ -5,14 +5,14 @@
 #include <string>
 #include <string_view>
 
-#include "executor/execution.h"
+#include "planner/rewrite/bindings.h"
 
 namespace orrery::executor {
 
 /// Where a page ended. It names no partition, so it holds across splits.
 struct Continuation {
     std::uint64_t rows_consumed = 0;  ///< On this page and those before it, with the ones that OFFSET skipped.
-    std::string position{};           ///< Of the last row; empty if the query has to run again and skip.
+    std::string position{};           ///< The normalised key of the last row.
 };
 
 /// A token travels in a header, so it holds a long position in brief: its start, a hash of its middle, and its end,
@@ -33,10 +33,16 @@ private:
     std::string_view bytes_;
 };
 
-/// Opaque text that is safe in a URL, a header and a shell. It is tied to `text`, or if that is empty to the query's.
-std::string to_token(const Continuation& continuation, const Execution& execution, std::string_view text);
+/// What a token is tied to, besides the query's parameters.
+struct TokenScope {
+    std::string_view container_rid;
+    std::string_view text;  ///< That of the query, or of all the queries that may resume each other.
+};
+
+/// Opaque text that is safe in a URL, a header and a shell.
+std::string to_token(const Continuation& continuation, const TokenScope& scope, const planner::Bindings& bindings);
 
 /// Throws Error{BadRequest} if `token` is damaged, or is from another query, other parameters or another container.
-Continuation from_token(std::string_view token, const Execution& execution, std::string_view text);
+Continuation from_token(std::string_view token, const TokenScope& scope, const planner::Bindings& bindings);
 
 }  // namespace orrery::executor

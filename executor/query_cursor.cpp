@@ -1,50 +1,45 @@
 #include "executor/query_cursor.h"
 
+#include <algorithm>
 #include <cmath>
 
-#include "executor/item_input.h"
-#include "executor/rank_scorer.h"
-#include "executor/row_input.h"
-#include "executor/streams.h"
+#include "executor/run_plan.h"
 
 namespace orrery::executor {
 namespace {
 
 using json::Value;
-using planner::Block;
-
-bool is_sorted(const planner::Plan& plan) {
-    return plan.ranking || !plan.order.empty();
-}
-
-/// An unordered DISTINCT has to see the earlier rows again, to know which are new.
-bool resumes_by_position(const planner::Plan& plan) {
-    return !plan.root.distinct || is_sorted(plan);
-}
 
 bool is_finite(Value value) {
+    if (!value.is_container()) return !value.is_number() || std::isfinite(value.as_number());
     for (const Value element : value.elements()) {
         if (!is_finite(element)) return false;
     }
     for (const json::Member member : value.members()) {
         if (!is_finite(member.value)) return false;
     }
-    return !value.is_number() || std::isfinite(value.as_number());
+    return true;
+}
+
+/// Whether `term` only arranges what items hold, which is always finite.
+bool copies_stored_values(const planner::Term& term) {
+    using enum planner::TermKind;
+    if (term.kind == Item || term.kind == Path) return true;
+    return (term.kind == Object || term.kind == Array) &&
+           std::ranges::all_of(term.operands,
+                               [](const planner::TermPtr& operand) { return copies_stored_values(*operand); });
 }
 
 }  // namespace
 
-QueryCursor::QueryCursor(Execution& execution, const QueryOptions& options, std::string token_text)
-    : execution_(execution), page_size_(options.page_size), token_text_(std::move(token_text)) {
-    const planner::Plan& plan = execution.plan;
-    const store::ContainerDescription& container = *execution.items.container;
-    json::Arena arena;
-    const planner::Route route =
-        options.use_routing ? planner::route(execution.bindings, container.key(), arena) : fan_out();
-    route_ = route.kind;
-    ranges_ = locate(route, container, execution.items.scope);
-    if (!options.continuation.empty()) resumed_ = from_token(options.continuation, execution, token_text_);
+QueryCursor::QueryCursor(Execution& execution, ItemSource& items, Paging paging)
+    : execution_(execution),
+      items_(items),
+      paging_(std::move(paging)),
+      may_compute_infinity_(!copies_stored_values(*execution.plan.physical->find<planner::Project>()->term)) {
+    if (!paging_.token.empty()) resumed_ = from_token(paging_.token, paging_.scope, execution.bindings);
 
+    const planner::Plan& plan = execution.plan;
     const auto count = [&](const planner::TermPtr& term) {
         return static_cast<std::uint64_t>(*execution.bindings.value_of(*term)->to_integer());
     };
@@ -55,11 +50,13 @@ QueryCursor::QueryCursor(Execution& execution, const QueryOptions& options, std:
     consumed_ = resumed_.rows_consumed;
 }
 
-/// Looks for a row with the same key. If none is left, resumes at the key's start, which loses no row.
+QueryCursor::~QueryCursor() = default;
+
+/// Looks for a row with the same key. If none is left, it resumes at the key's start, which loses no row.
 std::string QueryCursor::restore(const AbridgedPosition& position) {
     for (std::size_t wanted = 16;; wanted *= 8) {
         const auto rows =
-            open(execution_.plan.root, {.rows = wanted, .needs_positions = true, .resume_after = position.start()});
+            run_plan(execution_, items_, {.resume_after = position.start(), .count = wanted, .needs_positions = true});
         Row row;
         for (std::size_t seen = 0; seen < wanted; ++seen) {
             if (!rows->next(row) || !row.position.starts_with(position.start())) return std::string(position.start());
@@ -68,43 +65,83 @@ std::string QueryCursor::restore(const AbridgedPosition& position) {
     }
 }
 
-void QueryCursor::start() {
-    execution_.check_interrupts();
-    Demand demand;
-    if (resumes_by_position(execution_.plan)) {
-        if (const auto abridged = AbridgedPosition::of(resumed_.position)) resumed_.position = restore(*abridged);
-        // One row more than the page shows whether there is another page.
-        const std::uint64_t last = page_size_ > 0 && page_size_ < end_ - first_ ? first_ + page_size_ + 1 : end_;
-        demand = {.rows = last - consumed_, .needs_positions = page_size_ > 0, .resume_after = resumed_.position};
-    } else {
-        consumed_ = 0;
-    }
-    stream_ = open(execution_.plan.root, demand);
+bool QueryCursor::can_keep_rows() const {
+    return paging_.cache != nullptr && paging_.page_size > 0 &&
+           execution_.plan.physical->find<planner::Sort>() != nullptr;
 }
 
-/// Moves to the page's next row. At the end of a full page, makes the token.
+std::string QueryCursor::cache_key(std::string_view token) const {
+    std::string key = paging_.data_version();
+    for (const std::optional<Value>& parameter : execution_.bindings.parameters()) {
+        bytes::append(key, encoded_size(*parameter));
+        json::encode(*parameter, key);
+    }
+    return key.append(token).append(1, ' ').append(execution_.plan.sql);
+}
+
+void QueryCursor::start() {
+    execution_.check_interrupts();
+    std::optional<CursorCache::Cursor> kept;
+    if (can_keep_rows() && !paging_.token.empty()) kept = paging_.cache->take(cache_key(paging_.token));
+    if (kept && kept->rows) {
+        stream_ = all_rows_ = std::move(kept->rows);
+        execution_.counters.rows_aggregated = kept->rows_aggregated;
+        return;
+    }
+
+    if (const auto abridged = AbridgedPosition::of(resumed_.position)) resumed_.position = restore(*abridged);
+    const std::size_t page_size = paging_.page_size;
+    RowRequest request{resumed_.position, end_ - consumed_, first_ - consumed_, page_size > 0};
+    // One page of items is far cheaper than all, so those wait until a second page shows that someone is reading on.
+    // One page of groups costs most of the whole.
+    if (can_keep_rows() && (kept || execution_.plan.physical->find<planner::Aggregate>() != nullptr)) {
+        const std::size_t memory =
+            std::min(execution_.memory.before_spilling(), CursorCache::max_memory_each / execution_.threads);
+        stream_ = all_rows_ =
+            sort_to_keep(execution_, run_to_last_pipeline(execution_, items_, request), request, memory);
+        return;
+    }
+    // One row more than the page shows whether there is another page.
+    if (page_size > 0 && page_size < end_ - first_) request.count = request.skipped + page_size + 1;
+    stream_ = run_plan(execution_, items_, request);
+}
+
+void QueryCursor::end_page() {
+    const Continuation end_of_page{consumed_, std::string(row_.position)};
+    if (!stream_->next(row_)) return;
+    token_ = to_token(end_of_page, paging_.scope, execution_.bindings);
+    if (!can_keep_rows()) return;
+    if (all_rows_) all_rows_->put_back();
+    paging_.cache->keep(cache_key(token_), {all_rows_, execution_.counters.rows_aggregated});
+}
+
+/// Moves to the page's next row.
 bool QueryCursor::advance() {
-    if (has_finished_ || std::max(first_, consumed_) >= end_) return false;
+    if (std::max(first_, consumed_) >= end_) return false;
     if (!stream_) start();
-    if (page_size_ > 0 && (page_rows_ == page_size_ || page_bytes_ >= max_page_bytes)) {
-        const Continuation end_of_page{consumed_,
-                                       std::string(resumes_by_position(execution_.plan) ? row_.position : "")};
-        if (stream_->next(row_)) token_ = to_token(end_of_page, execution_, token_text_);
+    if (paging_.page_size > 0 && (page_rows_ == paging_.page_size || page_bytes_ >= max_page_bytes)) {
+        end_page();
         return false;
     }
-    do {
-        if (!stream_->next(row_)) return false;
-    } while (consumed_++ < first_);
+    constexpr std::uint64_t rows_per_check = 256;
+    for (;; ++consumed_) {
+        if (consumed_ % rows_per_check == rows_per_check - 1) execution_.check_interrupts();
+        if (consumed_ >= first_) break;
+        if (!stream_->skip()) return false;
+    }
+    if (!stream_->next(row_)) return false;
+    ++consumed_;
     return true;
 }
 
 Value QueryCursor::next() {
+    if (has_finished_) return {};
     if (!advance()) {
         close();
+        items_.finish();
         return {};
     }
-    const planner::TermKind kind = execution_.plan.root.projection->kind;
-    if (kind != planner::TermKind::Item && kind != planner::TermKind::Path && !is_finite(row_.value)) {
+    if (may_compute_infinity_ && !is_finite(row_.value)) {
         throw Error(Status::BadRequest, "the result holds NaN or an infinity, which JSON cannot express (4001)",
                     {.code = "4001", .hint = "look for a division by zero, or test with IS_FINITE_NUMBER"});
     }
@@ -114,30 +151,11 @@ Value QueryCursor::next() {
 }
 
 void QueryCursor::close() {
-    has_finished_ = true;
+    if (std::exchange(has_finished_, true)) return;
     stream_.reset();
-    consumed_ = std::max(consumed_, resumed_.rows_consumed);
-}
-
-std::unique_ptr<RowStream> QueryCursor::open(const Block& block, const Demand& demand) {
-    const planner::Plan& plan = execution_.plan;
-    if (&block == &plan.root && is_sorted(plan)) {
-        return sort(execution_, block, open_input(block, {}), demand,
-                    plan.ranking ? prepare_ranking(execution_, ranges_) : RowScorer());
-    }
-    auto rows = block.grouping
-                    ? group(execution_, block, open_input(block, {}), demand)
-                    : project(execution_, block, open_input(block, scan_key_of(demand.resume_after)), demand);
-    return block.distinct ? drop_duplicates(execution_, std::move(rows)) : std::move(rows);
-}
-
-std::unique_ptr<Input> QueryCursor::open_input(const Block& block, std::string_view first_key) {
-    switch (block.input) {
-        case Block::Input::Items: return make_item_input(execution_, block, ranges_, first_key);
-        case Block::Input::Inner: return make_row_input(open(*block.inner, {}), block.inner_slot, first_key);
-        case Block::Input::OneRow: break;
-    }
-    return make_single_row_input();
+    all_rows_.reset();
+    if (!execution_.profile.empty() && execution_.plan.physical->find<planner::Limit>() != nullptr)
+        execution_.profile.back().rows = page_rows_;
 }
 
 }  // namespace orrery::executor

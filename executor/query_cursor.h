@@ -1,57 +1,69 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "executor/continuation.h"
-#include "executor/input.h"
-#include "executor/item_ranges.h"
+#include "executor/cursor_cache.h"
+#include "executor/operators/row_stream.h"
+#include "executor/scan/item_source.h"
 
 namespace orrery::executor {
 
 /// A page ends with the row that takes it past this many bytes.
 inline constexpr std::size_t max_page_bytes = std::size_t{4} << 20;
 
-/// One run of a plan: routes it, stacks its operators, and applies OFFSET, LIMIT, TOP and paging to what they give.
+/// How the pages of a query hang together. The scope and the cache are borrowed for the length of the query.
+struct Paging {
+    std::size_t page_size = 0;
+    std::string token{};
+    TokenScope scope{};
+    /// Without a cache, every page is computed anew.
+    CursorCache* cache = nullptr;
+    /// Gives bytes that differ whenever the items that the query can see may differ.
+    std::function<std::string()> data_version{};
+};
+
+/// One run of a plan. It applies OFFSET, LIMIT, TOP and paging to the rows that the operators give.
 class QueryCursor {
 public:
-    /// Reads nothing yet. Every parameter must be bound, and `execution` must outlive the cursor.
-    QueryCursor(Execution& execution, const QueryOptions& options, std::string token_text);
+    /// Reads nothing yet. Every parameter must be bound, and `execution` and `items` must outlive the cursor.
+    QueryCursor(Execution& execution, ItemSource& items, Paging paging = {});
+    ~QueryCursor();
 
     /// The next row, borrowed until the next call; undefined after the last of the page.
     json::Value next();
 
-    /// Lets go of the snapshot and of all that the operators hold. There are no more rows afterwards.
+    /// Lets go of the items and of all that the operators hold. There are no more rows afterwards.
     void close();
 
     /// After the last row: the token for the next page, or empty if there is none.
     const std::string& continuation() const { return token_; }
-    RouteKind route() const { return route_; }
-    const ItemRanges& ranges() const { return ranges_; }
+
     /// The rows that were given out or skipped in this run.
     std::uint64_t rows_consumed() const { return consumed_ - resumed_.rows_consumed; }
 
 private:
-    std::unique_ptr<RowStream> open(const planner::Block& block, const Demand& demand);
-    std::unique_ptr<Input> open_input(const planner::Block& block, std::string_view first_key);
-    std::string restore(const AbridgedPosition& position);
     void start();
     bool advance();
+    void end_page();
+    std::string restore(const AbridgedPosition& position);
+    bool can_keep_rows() const;
+    std::string cache_key(std::string_view token) const;
 
     Execution& execution_;
-    RouteKind route_;
-    ItemRanges ranges_;
-    std::size_t page_size_;
-    std::string token_text_;  ///< See `to_token`.
+    ItemSource& items_;
+    const Paging paging_;
+    const bool may_compute_infinity_;
     Continuation resumed_;
 
     /// Rows are numbered from 0 over all pages. Those from `first_` up to `end_` are the query's result.
     std::uint64_t first_ = 0;
-    std::uint64_t end_ = Demand::unbounded;
+    std::uint64_t end_ = RowRequest::all;
     std::uint64_t consumed_ = 0;
 
-    std::unique_ptr<RowStream> stream_;
+    std::shared_ptr<RowStream> stream_;
+    std::shared_ptr<SortedRows> all_rows_;  ///< The stream, if it has all the rest of the result.
     bool has_finished_ = false;
     std::size_t page_rows_ = 0;
     std::size_t page_bytes_ = 0;

@@ -18,6 +18,9 @@ struct QueryClock {
 /// Throws if the query is to stop. Work that can grow faster than its arguments calls it at each step.
 using Tick = std::function<void()>;
 
+/// A loop that calls a function for many rows calls the Tick once in this many.
+inline constexpr std::size_t rows_per_tick = 32;
+
 /// What a function needs besides its arguments. One per thread per query; constructing it allocates nothing.
 /// The arena and the clock must outlive it.
 class CallContext {

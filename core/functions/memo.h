@@ -5,6 +5,8 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "core/support/short_bytes.h"
+
 namespace orrery::functions {
 
 /// Remembers what was made from each text, such as a compiled pattern. When it is full it starts afresh.
@@ -14,7 +16,7 @@ public:
     /// What `make()` returned for `text`. The reference lasts until the next call.
     template <typename Make>
     Made& get(std::string_view text, Make make) {
-        if (last_ != nullptr && last_->first == text) return last_->second;
+        if (last_ != nullptr && bytes::equal(last_->first, text)) return last_->second;
         auto found = entries_.find(text);
         if (found == entries_.end()) {
             if (entries_.size() == max_entries || text_size_ > max_text_size) forget();

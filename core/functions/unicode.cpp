@@ -1,11 +1,14 @@
 #include "core/functions/unicode.h"
 
+#include <array>
+#include <bit>
 #include <cstring>
 
 #include <utf8proc.h>
 
 #include "core/json/text.h"
 #include "core/support/bytes.h"
+#include "core/support/short_bytes.h"
 
 namespace orrery::functions {
 namespace {
@@ -13,13 +16,41 @@ namespace {
 constexpr char32_t sharp_s = U'ß';
 
 bool is_ascii(std::string_view text) {
-    unsigned char all = 0;
-    for (const char byte : text) all |= static_cast<unsigned char>(byte);
-    return all < 0x80;
+    constexpr std::size_t width = sizeof(std::uint64_t);
+    std::uint64_t all = 0;
+    if (text.size() < width) {
+        for (const char byte : text) all |= static_cast<unsigned char>(byte);
+    } else {
+        all = bytes::load<std::uint64_t>(&text[text.size() - width]);
+        for (std::size_t at = 0; at + width < text.size(); at += width) all |= bytes::load<std::uint64_t>(&text[at]);
+    }
+    return (all & 0x8080808080808080) == 0;
 }
 
-char ascii_upper(char byte) {
-    return byte >= 'a' && byte <= 'z' ? static_cast<char>(byte - 'a' + 'A') : byte;
+std::size_t count_leading_ascii(std::string_view text) {
+    std::size_t at = 0;
+    for (; at + sizeof(std::uint64_t) <= text.size(); at += sizeof(std::uint64_t)) {
+        if (const std::uint64_t others = bytes::load<std::uint64_t>(&text[at]) & 0x8080808080808080)
+            return at + static_cast<std::size_t>(std::countr_zero(others)) / 8;
+    }
+    while (at < text.size() && static_cast<unsigned char>(text[at]) < 0x80) ++at;
+    return at;
+}
+
+/// Copies `text`, giving the other case to the 26 letters from `first` on.
+void map_ascii_letters(std::string_view text, unsigned char first, char* out) {
+    using Block [[gnu::vector_size(16)]] = unsigned char;
+    constexpr unsigned char case_bit = 0x20;
+    if (text.size() < sizeof(Block)) {
+        for (const char byte : text)
+            *out++ = static_cast<char>(byte ^ (static_cast<unsigned char>(byte - first) < 26 ? case_bit : 0));
+        return;
+    }
+    for (std::size_t at = 0, last = text.size() - sizeof(Block);; at = std::min(at + sizeof(Block), last)) {
+        const auto block = bytes::load<Block>(&text[at]);
+        bytes::store(out + at, block ^ (std::bit_cast<Block>(block - first < 26) & case_bit));
+        if (at == last) return;
+    }
 }
 
 char32_t to_case(char32_t character, Case target) {
@@ -35,15 +66,29 @@ utf8proc_category_t category(char32_t character) {
     return utf8proc_category(static_cast<utf8proc_int32_t>(character));
 }
 
+/// `memmem` is linear in the worst case, but first fills a table.
+std::size_t find_in_linear_time(std::string_view text, std::string_view part, std::size_t from) {
+    const auto* found = static_cast<const char*>(memmem(&text[from], text.size() - from, part.data(), part.size()));
+    return found == nullptr ? std::string_view::npos : static_cast<std::size_t>(found - text.data());
+}
+
 }  // namespace
 
 std::size_t count_characters(std::string_view text) {
-    return static_cast<std::size_t>(
-        std::count_if(text.begin(), text.end(), [](char byte) { return bytes::starts_character(byte); }));
+    if (is_ascii(text)) return text.size();
+    // A byte that continues a character has its first bit set and its second clear.
+    constexpr std::uint64_t ones = 0x0101010101010101;
+    std::size_t count = 0;
+    for (; text.size() >= sizeof ones; count += sizeof ones) {
+        const auto word = bytes::take<std::uint64_t>(text);
+        count -= (word >> 7 & ~word >> 6 & ones) * ones >> 56;
+    }
+    return count + static_cast<std::size_t>(std::ranges::count_if(text, bytes::starts_character));
 }
 
 std::string_view first_characters(std::string_view text, std::size_t count) {
     if (count >= text.size()) return text;
+    if (is_ascii(text.substr(0, count))) return text.substr(0, count);
     for (std::size_t end = 0; end < text.size(); ++end) {
         if (bytes::starts_character(text[end]) && count-- == 0) return text.substr(0, end);
     }
@@ -87,25 +132,46 @@ bool is_word_character(char32_t character) {
 }
 
 std::string_view to_case(std::string_view text, Case target, json::Arena& arena) {
-    if (is_ascii(text)) {
-        char* out = arena.allocate(text.size());
-        std::transform(text.begin(), text.end(), out,
-                       [target](char byte) { return target == Case::Upper ? ascii_upper(byte) : ascii_lower(byte); });
-        return {out, text.size()};
+    char* const mapped = arena.allocate(text.size());
+    map_ascii_letters(text, target == Case::Upper ? 'a' : 'A', mapped);
+    if (is_ascii(text)) return {mapped, text.size()};
+
+    // A character may change its size, so the text is copied again, with only the other characters left to map.
+    thread_local std::string whole;
+    whole.clear();
+    for (std::string_view rest(mapped, text.size()); !rest.empty();) {
+        const std::size_t ascii = count_leading_ascii(rest);
+        whole.append(rest.data(), ascii);
+        rest.remove_prefix(ascii);
+        if (!rest.empty()) append_character(to_case(take_first(rest), target), whole);
     }
-    arena.require(text.size());
-    std::string mapped;
-    while (!text.empty()) append_character(to_case(take_first(text), target), mapped);
-    return arena.string(mapped).as_string();
+    return arena.string(whole).as_string();
 }
 
 std::size_t find_bytes(std::string_view text, std::string_view part) {
-    constexpr std::size_t short_text_size = 64;
-    if (part.empty()) return 0;
-    // `memmem` is linear in the worst case, but first fills a table.
-    if (text.size() <= short_text_size) return text.find(part);
-    const auto* found = static_cast<const char*>(memmem(text.data(), text.size(), part.data(), part.size()));
-    return found == nullptr ? std::string_view::npos : static_cast<std::size_t>(found - text.data());
+    using Block [[gnu::vector_size(16)]] = char;
+    constexpr std::size_t width = sizeof(Block);
+    if (part.size() <= 1 || text.size() < part.size() - 1 + width) {
+        if (text.size() <= 4 * width || part.size() <= 1) return text.find(part);
+        return find_in_linear_time(text, part, 0);
+    }
+
+    // It looks at sixteen places at a time for the part's first and last byte. The last block may overlap.
+    const std::size_t last_block = text.size() - (part.size() - 1) - width;
+    std::size_t misses = 0;
+    for (std::size_t at = 0;; at = std::min(at + width, last_block)) {
+        const auto hits = (bytes::load<Block>(&text[at]) == part.front()) &
+                          (bytes::load<Block>(&text[at + part.size() - 1]) == part.back());
+        const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(hits);
+        for (std::size_t half = 0; (halves[0] | halves[1]) != 0 && half < halves.size(); ++half) {
+            for (std::uint64_t bits = halves[half] & 0x0101010101010101; bits != 0; bits &= bits - 1) {
+                const std::size_t place = at + 8 * half + static_cast<std::size_t>(std::countr_zero(bits)) / 8;
+                if (bytes::equal({&text[place], part.size()}, part)) return place;
+                if (++misses == width) return find_in_linear_time(text, part, place);
+            }
+        }
+        if (at == last_block) return std::string_view::npos;
+    }
 }
 
 bool within_edits(std::string_view left, std::string_view right, std::size_t edits) {

@@ -74,13 +74,7 @@ Builder& Builder::end() {
 [[gnu::flatten]] Builder& Builder::add(Value value) {
     if (value.is_defined()) [[likely]] {
         const std::size_t size = encoded_size(value);
-        char* const at = out_.reserve(size);
-        if (value.is_borrowed()) {
-            *at = static_cast<char>(value.tag());
-            bytes::copy(value.payload(), at + 1);
-        } else {
-            encode(value, at);
-        }
+        encode(value, out_.reserve(size));
         out_.advance(size);
         end_entry();
     } else if (!open_.empty() && open_.back().tag == Tag::Object) {

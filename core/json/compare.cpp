@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "core/json/text.h"
+#include "core/support/hash.h"
 #include "core/support/short_bytes.h"
 
 namespace orrery::json {
@@ -16,14 +18,6 @@ constexpr char no_more_entries = 0;
 
 Tag rank(Value value) {
     return value.tag() == Tag::Integer ? Tag::Double : value.tag();
-}
-
-/// Maps numbers to integers of the same order, with one zero and one NaN.
-std::uint64_t ordered_bits(double number) {
-    if (std::isnan(number)) return 0;
-    constexpr std::uint64_t sign = std::uint64_t{1} << 63;
-    const auto bits = std::bit_cast<std::uint64_t>(number + 0.0);
-    return (bits & sign) != 0 ? ~bits : bits | sign;
 }
 
 std::vector<Member> members_by_name(Value object) {
@@ -77,6 +71,45 @@ bool equal(Value left, Value right) {
         if (left.is_string() || left.size() != right.size()) return false;
     }
     return std::is_eq(compare(left, right));
+}
+
+std::weak_ordering compare_spelling(Value left, Value right) {
+    if (left.is_number()) return left.to_integer() <=> right.to_integer();
+    if (!left.is_container() || left.payload() == right.payload()) return std::weak_ordering::equivalent;
+    return to_text(left) <=> to_text(right);
+}
+
+std::uint64_t hash(Value value) {
+    const auto mix = [](std::uint64_t number, std::uint64_t seed) {
+        return support::quick_hash({reinterpret_cast<const char*>(&number), sizeof number}, seed);
+    };
+    if (value.is_string()) return support::quick_hash(value.as_string());
+    std::uint64_t result =
+        mix(value.is_number() ? ordered_bits(value.as_number()) : 0, static_cast<unsigned>(rank(value)));
+    for (const Value element : value.elements()) result = mix(hash(element), result);
+    // A sum does not depend on the order of the members.
+    for (const Member member : value.members()) result += support::quick_hash(member.name, hash(member.value));
+    return result;
+}
+
+std::optional<Value> take_sort_key(std::string_view& key, std::string& room) {
+    const auto tag = key.empty() ? Tag::Object : static_cast<Tag>(key.front());
+    if (tag <= Tag::True) {
+        key.remove_prefix(1);
+        return Value::of_tag(tag);
+    }
+    if (tag == Tag::Double && key.size() >= number_key_size) {
+        constexpr std::uint64_t sign = std::uint64_t{1} << 63;
+        const auto bits = bytes::load_ordered<std::uint64_t>(&key[1]);
+        key.remove_prefix(number_key_size);
+        return Value::number(std::bit_cast<double>((bits & sign) != 0 ? bits ^ sign : ~bits));
+    }
+    const std::size_t end = key.find('\0');
+    if (tag != Tag::String || end == std::string_view::npos) return std::nullopt;
+    room = key.substr(1, end - 1);
+    for (char& byte : room) --byte;
+    key.remove_prefix(end + 1);
+    return Value::string(room);
 }
 
 void append_sort_key(Value value, std::string& out) {

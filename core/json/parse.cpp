@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
+#include "core/json/path_selection.h"
 #include "core/json/text.h"
 #include "orrery/error.h"
 
@@ -31,6 +32,21 @@ void add(dom::element element, Builder& out) {
         case dom::element_type::NULL_VALUE: out.add(Value::null()); break;
         default: out.add(Value::number(element.get_double().value_unsafe()));
     }
+}
+
+void add_selected(dom::object object, const PathSelection& paths, Builder& out) {
+    out.begin_object();
+    for (const auto [name, child] : object) {
+        const PathSelection* below = paths.is_whole() ? &paths : paths.member(name);
+        if (below == nullptr) continue;
+        out.name(name);
+        if (!below->is_whole() && child.is_object()) {
+            add_selected(child.get_object().value_unsafe(), *below, out);
+        } else {
+            add(child, out);
+        }
+    }
+    out.end();
 }
 
 /// simdjson refuses integers beyond 64 bits, which JSON allows. Gives each an exponent, so that it reads as a double.
@@ -149,6 +165,16 @@ void parse(std::string_view text, Builder& out) {
 
 bool try_parse(std::string_view text, Builder& out) {
     return parse_into(text, out) == simdjson::SUCCESS;
+}
+
+bool try_parse_item(std::string_view text, const PathSelection& paths, Builder& out) {
+    static_assert(parse_padding >= simdjson::SIMDJSON_PADDING);
+    thread_local dom::parser parser = make_parser(max_nesting);
+    dom::object item;
+    if (parser.parse(text.data(), text.size(), false).get(item) != simdjson::SUCCESS) return false;
+    if (item["Documents"].error() == simdjson::SUCCESS) return false;
+    add_selected(item, paths, out);
+    return true;
 }
 
 bool is_utf8(std::string_view text) {

@@ -85,18 +85,10 @@ bool is_well_formed(std::string_view encoded, std::size_t depth) {
 
 }  // namespace
 
-std::optional<std::int64_t> Value::to_integer() const {
-    if (tag_ == Tag::Integer) return static_cast<std::int64_t>(bits_);
-    if (tag_ != Tag::Double) return std::nullopt;
-    const double number = as_number();
-    if (number >= -0x1p63 && number < 0x1p63 && number == std::trunc(number)) return static_cast<std::int64_t>(number);
-    return std::nullopt;
-}
-
 [[gnu::flatten]] Value Value::find(std::string_view name, char print) const {
     if (!is_object()) return {};
     const std::size_t count = table_entry(0);
-    const char* const prints = payload().data() + size_ - (count + 1) * offset_width() - count;
+    const char* const prints = payload().data() + payload_size() - (count + 1) * offset_width() - count;
     for (std::size_t index = 0; (index = find_print(prints, index, count, print)) < count; ++index) {
         const Member candidate = member_at(index);
         if (bytes::equal(candidate.name, name)) return candidate.value;

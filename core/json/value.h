@@ -15,7 +15,9 @@
 // Offsets and counts take two bytes in a payload of up to 65,535 bytes, and four in a longer one. The table comes
 // last so that a container is written in one pass.
 
+#include <algorithm>
 #include <cassert>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -23,6 +25,7 @@
 #include <string_view>
 
 #include "core/support/bytes.h"
+#include "core/support/short_bytes.h"
 #include "orrery/json.h"
 
 namespace orrery::json {
@@ -63,44 +66,68 @@ public:
     static Value boolean(bool value) { return Value(value ? Tag::True : Tag::False); }
     static Value integer(std::int64_t value) { return Value(Tag::Integer, static_cast<std::uint64_t>(value)); }
     static Value number(double value) { return Value(Tag::Double, std::bit_cast<std::uint64_t>(value)); }
+    /// An integer where `value` is a whole number that a double holds exactly. The two kinds of number behave alike,
+    /// but an integer is shorter to store and quicker to write.
+    static Value narrowest(double value) {
+        if (!(std::abs(value) < 0x1p53)) return number(value);
+        const auto whole = static_cast<std::int64_t>(value);
+        const bool is_exact =
+            std::bit_cast<std::uint64_t>(static_cast<double>(whole)) == std::bit_cast<std::uint64_t>(value);
+        return is_exact ? integer(whole) : number(value);
+    }
+    /// `tag` must be Undefined, Null, False or True.
+    static Value of_tag(Tag tag) { return Value(tag); }
     /// `text` must be UTF-8.
     static Value string(std::string_view text) { return borrow(Tag::String, text); }
     /// A string, array or object whose payload is `payload`.
     static Value borrow(Tag tag, std::string_view payload) {
         return Value(tag, std::bit_cast<std::uintptr_t>(payload.data()), static_cast<std::uint32_t>(payload.size()));
     }
+    /// The array or object that has no entries.
+    static Value empty(Tag tag) { return borrow(tag, {"\0", 2}); }
     /// Does not validate `encoded`: check bytes from outside with `is_well_formed` first. Empty input is undefined.
     static Value decode(std::string_view encoded);
 
-    Tag tag() const { return tag_; }
+    Tag tag() const { return static_cast<Tag>(size_and_tag_); }
     Type type() const;
-    bool is_defined() const { return tag_ != Tag::Undefined; }
-    bool is_null() const { return tag_ == Tag::Null; }
-    bool is_true() const { return tag_ == Tag::True; }
-    bool is_false() const { return tag_ == Tag::False; }
+    bool is_defined() const { return tag() != Tag::Undefined; }
+    bool is_null() const { return tag() == Tag::Null; }
+    bool is_true() const { return tag() == Tag::True; }
+    bool is_false() const { return tag() == Tag::False; }
     bool is_boolean() const { return is_true() || is_false(); }
-    bool is_number() const { return tag_ == Tag::Integer || tag_ == Tag::Double; }
-    bool is_string() const { return tag_ == Tag::String; }
-    bool is_array() const { return tag_ == Tag::Array; }
-    bool is_object() const { return tag_ == Tag::Object; }
-    bool is_container() const { return tag_ >= Tag::Array; }
+    bool is_number() const { return tag() == Tag::Integer || tag() == Tag::Double; }
+    /// Whether it is an integer of which a double may lose some digits.
+    bool is_long_integer() const {
+        constexpr std::uint64_t longest_exact = (std::uint64_t{1} << 53) - 1;
+        return tag() == Tag::Integer && bits_ + longest_exact > 2 * longest_exact;
+    }
+    bool is_string() const { return tag() == Tag::String; }
+    bool is_array() const { return tag() == Tag::Array; }
+    bool is_object() const { return tag() == Tag::Object; }
+    bool is_container() const { return tag() >= Tag::Array; }
     /// Whether the value points at bytes that someone else owns.
-    bool is_borrowed() const { return tag_ >= Tag::String; }
+    bool is_borrowed() const { return tag() >= Tag::String; }
 
     double as_number() const {
         assert(is_number());
-        return tag_ == Tag::Integer ? static_cast<double>(static_cast<std::int64_t>(bits_))
-                                    : std::bit_cast<double>(bits_);
+        return tag() == Tag::Integer ? static_cast<double>(static_cast<std::int64_t>(bits_))
+                                     : std::bit_cast<double>(bits_);
     }
     /// The value if it is a whole number that fits 64 bits, however it was written.
-    std::optional<std::int64_t> to_integer() const;
+    std::optional<std::int64_t> to_integer() const {
+        if (tag() == Tag::Integer) return static_cast<std::int64_t>(bits_);
+        const double number = tag() == Tag::Double ? as_number() : 0.5;
+        if (!(number >= -0x1p63 && number < 0x1p63)) return std::nullopt;
+        const auto whole = static_cast<std::int64_t>(number);
+        return static_cast<double>(whole) == number ? std::optional(whole) : std::nullopt;
+    }
     std::string_view as_string() const {
         assert(is_string());
         return payload();
     }
     std::string_view payload() const {
         assert(is_borrowed());
-        return {std::bit_cast<const char*>(static_cast<std::uintptr_t>(bits_)), size_};
+        return {std::bit_cast<const char*>(static_cast<std::uintptr_t>(bits_)), payload_size()};
     }
 
     /// The number of elements or members; 0 for anything else.
@@ -123,14 +150,17 @@ public:
 private:
     friend class Builder;
 
-    explicit Value(Tag tag, std::uint64_t bits = 0, std::uint32_t size = 0) : bits_(bits), size_(size), tag_(tag) {}
+    explicit Value(Tag tag, std::uint64_t bits = 0, std::uint32_t size = 0)
+        : bits_(bits), size_and_tag_(std::uint64_t{size} << 32 | static_cast<std::uint8_t>(tag)) {}
 
-    std::size_t offset_width() const { return size_ <= max_narrow_payload ? 2 : 4; }
+    std::size_t payload_size() const { return size_and_tag_ >> 32; }
+
+    std::size_t offset_width() const { return payload_size() <= max_narrow_payload ? 2 : 4; }
     /// Reads the table backwards from the payload's end: 0 is the count.
     std::size_t table_entry(std::size_t from_end) const {
-        const char* end = payload().data() + size_;
-        return size_ <= max_narrow_payload ? bytes::load<std::uint16_t>(end - 2 * (from_end + 1))
-                                           : bytes::load<std::uint32_t>(end - 4 * (from_end + 1));
+        const char* end = payload().data() + payload_size();
+        return payload_size() <= max_narrow_payload ? bytes::load<std::uint16_t>(end - 2 * (from_end + 1))
+                                                    : bytes::load<std::uint32_t>(end - 4 * (from_end + 1));
     }
     std::string_view entry(std::size_t index, std::size_t count) const {
         const std::size_t begin = index == 0 ? 0 : table_entry(count - index + 1);
@@ -139,8 +169,7 @@ private:
     Value find(std::string_view name, char print) const;
 
     std::uint64_t bits_ = 0;
-    std::uint32_t size_ = 0;
-    Tag tag_ = Tag::Undefined;
+    std::uint64_t size_and_tag_ = 0;  ///< They share a word, so that a value is passed and copied in two registers.
 };
 
 struct Member {
@@ -209,9 +238,9 @@ inline Value Value::decode(std::string_view encoded) {
 }
 
 inline std::size_t encoded_size(Value value) {
-    if (value.is_borrowed()) return std::size_t{1} + value.size_;
-    if (value.tag_ == Tag::Double) return 9;
-    if (value.tag_ != Tag::Integer) return value.is_defined() ? 1 : 0;
+    if (value.is_borrowed()) return std::size_t{1} + value.payload_size();
+    if (value.tag() == Tag::Double) return 9;
+    if (value.tag() != Tag::Integer) return value.is_defined() ? 1 : 0;
     const std::uint64_t magnitude = static_cast<std::int64_t>(value.bits_) < 0 ? ~value.bits_ : value.bits_;
     return 2 + static_cast<std::size_t>(std::bit_width(magnitude)) / 8;
 }
@@ -219,16 +248,18 @@ inline std::size_t encoded_size(Value value) {
 inline void encode(Value value, char* out) {
     const std::size_t size = encoded_size(value);
     if (size == 0) return;
-    *out = static_cast<char>(value.tag_);
-    if (size == 1) return;
-    std::memcpy(out + 1, value.is_borrowed() ? static_cast<const void*>(value.payload().data()) : &value.bits_,
-                size - 1);
+    *out = static_cast<char>(value.tag());
+    if (value.is_borrowed()) {
+        bytes::copy(value.payload(), out + 1);
+    } else {
+        bytes::copy({reinterpret_cast<const char*>(&value.bits_), std::min(size - 1, sizeof value.bits_)}, out + 1);
+    }
 }
 
 inline Type Value::type() const {
     using enum Json::Type;
     static constexpr Type of_tag[] = {Undefined, Null, Boolean, Boolean, Number, Number, String, Array, Object};
-    return of_tag[static_cast<std::size_t>(tag_)];
+    return of_tag[static_cast<std::size_t>(tag())];
 }
 
 inline Value Value::element(std::size_t index) const {

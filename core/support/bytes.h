@@ -20,6 +20,14 @@ Number load(const char* at) {
     return number;
 }
 
+/// Reads a number off the front of `text`, which must hold one.
+template <typename Number>
+Number take(std::string_view& text) {
+    const auto number = load<Number>(text.data());
+    text.remove_prefix(sizeof number);
+    return number;
+}
+
 template <typename Number>
 void store(char* at, Number number) {
     std::memcpy(at, &number, sizeof number);

@@ -2,6 +2,7 @@
 
 // Copying and comparing without a call, for the short strings that most names and values are.
 
+#include <compare>
 #include <cstdint>
 
 #include "core/support/bytes.h"
@@ -16,8 +17,10 @@ namespace orrery::bytes {
         std::memcpy(to, first, width);
         std::memcpy(to + size - width, first + size - width, width);
     };
-    if (size > 16) {
+    if (size > 32) {
         std::memcpy(to, first, size);
+    } else if (size > 16) {
+        copy_both_ends(16);
     } else if (size >= 8) {
         copy_both_ends(8);
     } else if (size >= 4) {
@@ -41,6 +44,25 @@ namespace orrery::bytes {
     if (size >= 8) return agree_at_both_ends(std::uint64_t{});
     if (size >= 4) return agree_at_both_ends(std::uint32_t{});
     return size == 0 || (agree_at_both_ends(char{}) && left[size / 2] == right[size / 2]);
+}
+
+/// The first eight bytes, padded with zeros, as a number that sorts as they do.
+[[gnu::always_inline]] inline std::uint64_t lead(std::string_view text) {
+    const char* const at = text.data();
+    const std::size_t size = text.size();
+    if (size >= 8) return __builtin_bswap64(load<std::uint64_t>(at));
+    if (size >= 4)
+        return __builtin_bswap64(load<std::uint32_t>(at) | std::uint64_t{load<std::uint32_t>(at + size - 4)}
+                                                               << 8 * (size - 4));
+    std::uint64_t digits = 0;
+    for (std::size_t i = 0; i < size; ++i) digits |= std::uint64_t{load<std::uint8_t>(at + i)} << (56 - 8 * i);
+    return digits;
+}
+
+/// `left <=> right`, which mostly shows in their first bytes.
+[[gnu::always_inline]] inline std::strong_ordering compare(std::string_view left, std::string_view right) {
+    const std::strong_ordering order = lead(left) <=> lead(right);
+    return std::is_neq(order) ? order : left <=> right;
 }
 
 }  // namespace orrery::bytes

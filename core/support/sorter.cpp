@@ -1,231 +1,273 @@
 #include "core/support/sorter.h"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
+#include <cassert>
 #include <span>
-#include <system_error>
+#include <utility>
 
-#include <fcntl.h>
-#include <fmt/core.h>
-#include <unistd.h>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 
 #include "core/support/bytes.h"
 #include "core/support/output_buffer.h"
-#include "orrery/error.h"
+#include "core/support/short_bytes.h"
+#include "core/support/spill_file.h"
 
 namespace orrery::support {
 namespace {
 
-constexpr std::size_t transfer_size = std::size_t{128} << 10;
+using Slot = Sorter::Buffer::Slot;
+
+/// Sorting a run cannot be interrupted, so its size bounds how long a cancelled query goes on.
+constexpr std::size_t max_run_size = std::size_t{32} << 20;
+/// Each run needs a buffer for the merge, so however small the budget, runs are not smaller than this.
+constexpr std::size_t min_run_size = std::size_t{16} << 10;
+constexpr std::size_t max_transfer_size = std::size_t{128} << 10;
+/// The buffers of all spilled runs together take about one part in this many of what was spilled.
+constexpr std::size_t transfers_per_run = 64;
 constexpr std::size_t max_compared_whole = 4;
 constexpr std::size_t records_prefetched = 8;
 
-/// A record is this, the key and the value.
-struct Sizes {
-    std::uint32_t key;
-    std::uint32_t value;
+struct RecordHeader {
+    std::uint32_t key_size;
+    std::uint32_t value_size;
 };
 
 std::size_t record_size(const char* record) {
-    const auto sizes = bytes::load<Sizes>(record);
-    return sizeof sizes + sizes.key + sizes.value;
+    const auto header = bytes::load<RecordHeader>(record);
+    return sizeof header + header.key_size + header.value_size;
 }
 
 StoreEntry entry_at(const char* record) {
-    const auto sizes = bytes::load<Sizes>(record);
-    return {{record + sizeof sizes, sizes.key}, {record + sizeof sizes + sizes.key, sizes.value}};
+    const auto header = bytes::load<RecordHeader>(record);
+    return {{record + sizeof header, header.key_size}, {record + sizeof header + header.key_size, header.value_size}};
 }
 
-/// Sorted records lie all over memory. Inlined by force, or GCC drops the call as one that has no effect.
-[[gnu::always_inline]] inline void prefetch_ahead(const std::string& records, std::span<const Sorter::Slot> slots,
-                                                  std::size_t index) {
+/// Sorted records lie all over memory. This is inlined by force, or GCC drops the call as one that has no effect.
+[[gnu::always_inline]] inline void prefetch_ahead(std::span<const Slot> slots, std::size_t index) {
     constexpr std::size_t cache_line = 64;
-    const std::size_t start = slots[std::min(index + records_prefetched, slots.size() - 1)].start;
-    const std::size_t end = std::min(start + 8 * cache_line, records.size());
-    for (std::size_t at = start; at < end; at += cache_line) __builtin_prefetch(&records[at]);
+    const char* record = slots[std::min(index + records_prefetched, slots.size() - 1)].record;
+    __builtin_prefetch(record);
+    __builtin_prefetch(record + cache_line);
 }
 
-/// Sorts records whose keys agree in their first `depth` bytes. Keys are long and begin alike, and comparing two misses
-/// the cache. So it sorts by the first eight bytes in which they differ, and then each group of ties likewise.
-void sort_records(const char* records, std::span<Sorter::Slot> slots, std::size_t depth = 0) {
-    using Slot = Sorter::Slot;
-    if (slots.size() < 2) return;
-    const auto rest_of = [&](const Slot& slot) { return entry_at(records + slot.start).key.substr(depth); };
-    const auto sort_whole = [&] { std::ranges::sort(slots, {}, rest_of); };
-    if (slots.size() <= max_compared_whole) return sort_whole();
-
-    std::string_view common = rest_of(slots.front());
-    for (const Slot& slot : slots) {
-        while (!rest_of(slot).starts_with(common)) common.remove_suffix(1);
+/// Takes slots whose keys agree in their first `depth` bytes. Sets their digits to the eight bytes from the first one
+/// in which the keys differ, and returns the depth after those. Returns 0 if a key ends within them.
+std::size_t load_digits(std::span<Slot> slots, std::size_t depth) {
+    std::string_view common = entry_at(slots.front().record).key.substr(depth);
+    for (std::size_t i = 0; i < slots.size() && !common.empty(); ++i) {
+        prefetch_ahead(slots, i);
+        const std::string_view rest = entry_at(slots[i].record).key.substr(depth, common.size());
+        if (!bytes::equal(rest, common)) common = {common.begin(), std::ranges::mismatch(common, rest).in1};
     }
     depth += common.size();
+    bool has_short_key = false;
     for (Slot& slot : slots) {
-        const std::string_view rest = rest_of(slot);
-        if (rest.size() < sizeof slot.digits) return sort_whole();
-        slot.digits = bytes::load_ordered<std::uint64_t>(rest.data());
+        const std::string_view rest = entry_at(slot.record).key.substr(depth, sizeof slot.digits);
+        slot.digits = bytes::lead(rest);
+        has_short_key |= rest.size() < sizeof slot.digits;
     }
-    std::ranges::sort(slots, {}, &Slot::digits);
+    return has_short_key ? 0 : depth + sizeof(Slot::digits);
+}
+
+bool has_lesser_key(const Slot& left, const Slot& right) {
+    return entry_at(left.record).key < entry_at(right.record).key;
+}
+
+/// Keys are long and begin alike, and comparing two misses the cache. So this sorts by the first eight bytes in which
+/// they differ, and then each group of ties likewise.
+void sort_records(std::span<Slot> slots, std::size_t depth = 0, std::size_t rounds_left = 32) {
+    if (slots.size() <= max_compared_whole || rounds_left == 0)
+        return std::sort(slots.begin(), slots.end(), has_lesser_key);
+
+    depth = load_digits(slots, depth);
+    boost::sort::pdqsort_branchless(slots.begin(), slots.end(),
+                                    [](const Slot& left, const Slot& right) { return left.digits < right.digits; });
     for (auto ties = slots.begin(), end = ties; ties != slots.end(); ties = end) {
         end = std::find_if(ties, slots.end(), [&](const Slot& slot) { return slot.digits != ties->digits; });
-        sort_records(records, {ties, end}, depth + sizeof ties->digits);
+        if (end - ties > 1) sort_records({ties, end}, depth, depth == 0 ? 0 : rounds_left - 1);
     }
 }
 
 }  // namespace
 
-/// Has no name, so it goes when the process does.
-class Sorter::SpillFile {
-public:
-    SpillFile() {
-        const char* folder = std::getenv("TMPDIR");
-        folder_ = folder != nullptr && *folder != '\0' ? folder : "/tmp";
-        std::string path = folder_ + "/orrery-sort-XXXXXX";
-        descriptor_ = ::mkostemp(path.data(), O_CLOEXEC);
-        if (descriptor_ < 0) fail_with_errno();
-        ::unlink(path.c_str());
-    }
-    SpillFile(const SpillFile&) = delete;
-    ~SpillFile() { ::close(descriptor_); }
-
-    /// Returns where `size` bytes may be written.
-    std::uint64_t allocate(std::uint64_t size) { return end_.fetch_add(size); }
-    void write(std::uint64_t at, std::string_view bytes) const { transfer(::pwrite, at, bytes.data(), bytes.size()); }
-    void read(std::uint64_t at, char* out, std::size_t size) const { transfer(::pread, at, out, size); }
-
-private:
-    template <typename Call, typename Byte>
-    void transfer(Call call, std::uint64_t at, Byte* bytes, std::size_t size) const {
-        for (std::size_t done = 0; done < size;) {
-            const ssize_t count = call(descriptor_, bytes + done, size - done, static_cast<off_t>(at + done));
-            if (count <= 0 && errno != EINTR) fail_with_errno();
-            done += static_cast<std::size_t>(std::max<ssize_t>(count, 0));
-        }
-    }
-
-    [[noreturn]] void fail_with_errno() const {
-        const std::error_code cause(errno, std::generic_category());
-        throw Error(Status::InsufficientStorage,
-                    fmt::format("cannot use a temporary file in {} to sort the items: {}", folder_, cause.message()),
-                    {.hint = "set TMPDIR to a folder with room for a copy of the items"});
-    }
-
-    std::string folder_;
-    int descriptor_ = -1;
-    std::atomic<std::uint64_t> end_ = 0;
-};
-
-/// Reads sorted records: from memory, or from a stretch of the file.
+/// Reads sorted records, from memory or from a part of the file.
 class Sorter::Run {
 public:
-    Run(std::string records, std::vector<Slot> slots) : records_(std::move(records)), slots_(std::move(slots)) {}
-    Run(const SpillFile& file, std::uint64_t begin, std::uint64_t end) : file_(&file), at_(begin), end_(end) {}
+    explicit Run(Buffer buffer) : buffer_(std::move(buffer)) {}
+    Run(const SpillFile& file, std::uint64_t begin, std::uint64_t end)
+        : file_(&file),
+          offset_(begin),
+          end_(end),
+          transfer_size_(std::min<std::size_t>((end - begin) / transfers_per_run, max_transfer_size)) {}
 
     const StoreEntry& entry() const { return entry_; }
 
+    std::size_t count_in_memory_up_to(std::string_view key) const {
+        const auto end = std::ranges::partition_point(
+            buffer_.slots, [&](const Slot& slot) { return entry_at(slot.record).key <= key; });
+        return static_cast<std::size_t>(end - buffer_.slots.begin());
+    }
+
     bool advance() {
         if (file_ == nullptr) {
-            if (next_ == slots_.size()) return false;
-            prefetch_ahead(records_, slots_, next_);
-            entry_ = entry_at(&records_[slots_[next_++].start]);
+            if (next_ == buffer_.slots.size()) return false;
+            prefetch_ahead(buffer_.slots, next_);
+            entry_ = entry_at(buffer_.slots[next_++].record);
             return true;
         }
-        if (next_ == buffer_.size() && at_ == end_) return false;
-        have(sizeof(Sizes));
-        have(record_size(&buffer_.view()[next_]));
-        entry_ = entry_at(&buffer_.view()[next_]);
-        next_ += record_size(&buffer_.view()[next_]);
+        if (next_ == window_.size() && offset_ == end_) return false;
+        read_ahead(sizeof(RecordHeader));
+        read_ahead(record_size(&window_.view()[next_]));
+        entry_ = entry_at(&window_.view()[next_]);
+        next_ += record_size(&window_.view()[next_]);
         return true;
     }
 
-    static bool comes_later(const std::unique_ptr<Run>& left, const std::unique_ptr<Run>& right) {
-        return left->entry_.key > right->entry_.key;
-    }
-
 private:
-    /// Makes sure that the buffer has `size` bytes from `next_` on.
-    void have(std::size_t size) {
-        if (buffer_.size() - next_ >= size) return;
-        at_ -= buffer_.size() - next_;
-        const std::size_t count = std::min<std::uint64_t>(std::max(size, transfer_size), end_ - at_);
-        buffer_.truncate(0);
-        file_->read(at_, buffer_.reserve(count), count);
-        buffer_.advance(count);
-        at_ += count;
+    /// Makes sure that the window has `size` bytes from `next_` on.
+    void read_ahead(std::size_t size) {
+        if (window_.size() - next_ >= size) return;
+        offset_ -= window_.size() - next_;
+        const std::size_t count = std::min<std::uint64_t>(std::max(size, transfer_size_), end_ - offset_);
+        window_.truncate(0);
+        file_->read(offset_, window_.reserve(count), count);
+        window_.advance(count);
+        offset_ += count;
         next_ = 0;
     }
 
-    std::string records_;
-    std::vector<Slot> slots_;
-    OutputBuffer buffer_;
-    std::size_t next_ = 0;  ///< In `slots_`, or for a file in `buffer_`.
+    Buffer buffer_;
+    OutputBuffer window_;
+    std::size_t next_ = 0;  ///< An index of the buffer's slots, or an offset in the window.
     const SpillFile* file_ = nullptr;
-    std::uint64_t at_ = 0;
+    std::uint64_t offset_ = 0;
     std::uint64_t end_ = 0;
+    std::size_t transfer_size_ = 0;
     StoreEntry entry_;
 };
 
+char* Sorter::Buffer::allocate(std::size_t size) {
+    if (size > room_) {
+        room_ = std::max(
+            size, used_ >= large_page_size ? large_page_size : std::clamp<std::size_t>(used_ / 2, 1 << 10, 256 << 10));
+        free_ = blocks_.emplace_back(make_block(room_)).get();
+    }
+    room_ -= size;
+    used_ += size;
+    slots.push_back({0, free_});
+    return std::exchange(free_, free_ + size);
+}
+
+char* Sorter::Input::add(std::string_view key, std::size_t value_size) {
+    if (buffer_.memory() >= std::clamp(memory_, min_run_size, max_run_size)) {
+        // A run stays in memory if that leaves room for a whole further one.
+        end_run(buffer_.memory() + max_run_size <= memory_);
+    }
+    const RecordHeader header{static_cast<std::uint32_t>(key.size()), static_cast<std::uint32_t>(value_size)};
+    char* record = buffer_.allocate(sizeof header + key.size() + value_size);
+    bytes::store(record, header);
+    return bytes::copy(key, record + sizeof header);
+}
+
 void Sorter::Input::add(std::string_view key, std::string_view head, std::string_view tail) {
-    const Sizes sizes{static_cast<std::uint32_t>(key.size()), static_cast<std::uint32_t>(head.size() + tail.size())};
-    if (!slots_.empty() && records_.size() + sizeof sizes + sizes.key + sizes.value > memory_) spill();
-    if (slots_.empty()) records_.reserve(memory_);
-    slots_.push_back({.start = records_.size()});
-    bytes::append(records_, sizes);
-    records_.append(key).append(head).append(tail);
+    bytes::copy(tail, bytes::copy(head, add(key, head.size() + tail.size())));
 }
 
-void Sorter::Input::close() {
-    sort_records(records_.data(), slots_);
-    sorter_.add_run(std::make_unique<Run>(std::move(records_), std::move(slots_)));
+std::string_view Sorter::Input::keep_least(std::size_t count) {
+    assert(count > 0 && count <= unsorted_count());
+    const std::span<Slot> slots = buffer_.slots;
+    load_digits(slots, 0);
+    std::ranges::nth_element(slots, slots.begin() + static_cast<std::ptrdiff_t>(count - 1),
+                             [](const Slot& left, const Slot& right) {
+                                 if (left.digits != right.digits) return left.digits < right.digits;
+                                 return has_lesser_key(left, right);
+                             });
+    Buffer kept;
+    kept.slots.reserve(slots.size());
+    for (std::size_t i = 0; i < count; ++i) {
+        prefetch_ahead(slots, i);
+        const std::size_t size = record_size(slots[i].record);
+        std::copy_n(slots[i].record, size, kept.allocate(size));
+    }
+    buffer_ = std::move(kept);
+    return entry_at(buffer_.slots.back().record).key;
 }
 
-void Sorter::Input::spill() {
-    sort_records(records_.data(), slots_);
+void Sorter::Input::end_run(bool stays_in_memory) {
+    Buffer buffer = std::exchange(buffer_, {});
+    if (buffer.slots.empty()) return;
+    sort_records(buffer.slots);
+    sorted_count_ += buffer.slots.size();
+    if (const std::size_t size = buffer.memory(); stays_in_memory) {
+        memory_ -= std::min(size, memory_);
+        return sorter_.add_run(std::make_unique<Run>(std::move(buffer)), size);
+    }
+
     SpillFile& file = sorter_.file();
-    const std::uint64_t begin = file.allocate(records_.size());
+    const std::uint64_t begin = file.allocate(buffer.memory() - buffer.slots.size() * sizeof(Slot));
     std::uint64_t end = begin;
     OutputBuffer pending;
-    for (std::size_t i = 0; i < slots_.size(); ++i) {
-        prefetch_ahead(records_, slots_, i);
-        const char* record = &records_[slots_[i].start];
-        pending.append({record, record_size(record)});
-        if (pending.size() < transfer_size && i + 1 < slots_.size()) continue;
+    for (std::size_t i = 0; i < buffer.slots.size(); ++i) {
+        prefetch_ahead(buffer.slots, i);
+        pending.append({buffer.slots[i].record, record_size(buffer.slots[i].record)});
+        if (pending.size() < max_transfer_size && i + 1 < buffer.slots.size()) continue;
         file.write(end, pending.view());
         end += pending.size();
         pending.truncate(0);
     }
-    sorter_.add_run(std::make_unique<Run>(file, begin, end));
-    records_.clear();
-    slots_.clear();
+    sorter_.add_run(std::make_unique<Run>(file, begin, end), (end - begin) / transfers_per_run);
 }
 
 Sorter::Sorter() = default;
 Sorter::~Sorter() = default;
 
 bool Sorter::next(StoreEntry& entry) {
-    if (current_ && current_->advance()) {
-        runs_.push_back(std::move(current_));
-        std::push_heap(runs_.begin(), runs_.end(), Run::comes_later);
+    if (!std::exchange(is_merging_, true)) {
+        for (const std::unique_ptr<Run>& run : runs_) run->advance();
+        // A sorted array is a heap.
+        std::ranges::sort(runs_, {}, [](const std::unique_ptr<Run>& run) { return run->entry().key; });
+    } else if (!runs_.empty()) {
+        if (!runs_.front()->advance()) {
+            std::swap(runs_.front(), runs_.back());
+            runs_.pop_back();
+        }
+        sift_down();
     }
     if (runs_.empty()) return false;
-    std::pop_heap(runs_.begin(), runs_.end(), Run::comes_later);
-    current_ = std::move(runs_.back());
-    runs_.pop_back();
-    entry = current_->entry();
+    entry = runs_.front()->entry();
     return true;
 }
 
-Sorter::SpillFile& Sorter::file() {
+/// Restores the heap after the run on top has changed.
+void Sorter::sift_down() {
+    const auto key = [&](std::size_t run) { return runs_[run]->entry().key; };
+    for (std::size_t parent = 0, child = 1; child < runs_.size(); parent = child, child = 2 * child + 1) {
+        if (child + 1 < runs_.size() && std::is_lt(bytes::compare(key(child + 1), key(child)))) ++child;
+        if (std::is_lteq(bytes::compare(key(parent), key(child)))) return;
+        std::swap(runs_[parent], runs_[child]);
+    }
+}
+
+std::size_t Sorter::count_in_memory_up_to(std::string_view key) const {
+    std::size_t count = 0;
+    for (const std::unique_ptr<Run>& run : runs_) count += run->count_in_memory_up_to(key);
+    return count;
+}
+
+std::uint64_t Sorter::spilled() const {
+    return file_ ? file_->size() : 0;
+}
+
+SpillFile& Sorter::file() {
     const std::scoped_lock lock(mutex_);
     if (!file_) file_ = std::make_unique<SpillFile>();
     return *file_;
 }
 
-void Sorter::add_run(std::unique_ptr<Run> run) {
-    if (!run->advance()) return;
+void Sorter::add_run(std::unique_ptr<Run> run, std::size_t memory) {
     const std::scoped_lock lock(mutex_);
     runs_.push_back(std::move(run));
-    std::push_heap(runs_.begin(), runs_.end(), Run::comes_later);
+    memory_ += memory;
 }
 
 }  // namespace orrery::support

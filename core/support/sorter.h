@@ -1,64 +1,103 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/support/large_pages.h"
 #include "orrery/item_store.h"
 
 namespace orrery::support {
 
-/// Sorts entries by key in bounded memory. Any number of threads add entries, each through its own `Input`; what does
-/// not fit is spilled in sorted runs to a temporary file. Then one thread reads them all back, merged.
+class SpillFile;
+
+/// An external merge sort of entries by key. Any number of threads add entries, each through its own `Input`, which
+/// sorts them into runs and spills to a temporary file what does not fit in memory. Then one thread reads them all
+/// back, merged. Entries with equal keys come back in no particular order.
 class Sorter {
 public:
-    /// Where a record is in memory, and the eight bytes of its key that it is being sorted by.
-    struct Slot {
-        std::uint64_t digits;
-        std::size_t start;
+    /// Records in memory: each is the sizes of a key and a value, followed by both.
+    class Buffer {
+    public:
+        /// Where a record is, and the eight bytes of its key by which it is being sorted.
+        struct Slot {
+            std::uint64_t digits;
+            const char* record;
+        };
+
+        /// Returns where to write a record of `size` bytes.
+        char* allocate(std::size_t size);
+        std::size_t memory() const { return used_ + slots.size() * sizeof(Slot); }
+
+        LargeVector<Slot> slots;
+
+    private:
+        std::vector<Block> blocks_;
+        char* free_ = nullptr;
+        std::size_t room_ = 0;
+        std::size_t used_ = 0;
     };
 
     class Input {
     public:
-        /// Holds about `memory` bytes at most.
+        /// It holds about `memory` bytes at most.
         Input(Sorter& sorter, std::size_t memory) : sorter_(sorter), memory_(memory) {}
 
-        /// The value is `head` followed by `tail`.
+        /// Adds an entry, and returns where the caller must write its value before the next call.
+        char* add(std::string_view key, std::size_t value_size);
+        /// Adds an entry whose value is `head` followed by `tail`.
         void add(std::string_view key, std::string_view head, std::string_view tail);
-        /// Must be called after the last `add`.
-        void close();
+
+        /// The number of entries that it has not dropped.
+        std::size_t count() const { return sorted_count_ + unsorted_count(); }
+        /// The number of entries that are not yet in a run.
+        std::size_t unsorted_count() const { return buffer_.slots.size(); }
+        /// Drops all but the `count` least of those, and returns the greatest key that is left, borrowed until the next
+        /// call. `count` must be from 1 to `unsorted_count()`.
+        std::string_view keep_least(std::size_t count);
+
+        /// One of these must be called after the last `add`. The second leaves nothing in memory.
+        void close() { end_run(true); }
+        void spill() { end_run(false); }
 
     private:
-        void spill();
+        void end_run(bool stays_in_memory);
 
         Sorter& sorter_;
-        std::size_t memory_;
-        std::string records_;
-        std::vector<Slot> slots_;
+        std::size_t memory_;  ///< What is left after the runs that stayed in memory.
+        Buffer buffer_;
+        std::size_t sorted_count_ = 0;
     };
 
     Sorter();
     ~Sorter();
 
-    /// Moves to the next entry, once every input is closed; false after the last. Valid until the next call.
+    /// Moves to the next entry, once every input is closed; false after the last. It is valid until the next call.
     bool next(StoreEntry& entry);
 
+    /// Before the first `next`: how many of the entries that were not spilled have keys up to `key`.
+    std::size_t count_in_memory_up_to(std::string_view key) const;
+
+    /// The bytes that the runs hold in memory.
+    std::size_t memory() const { return memory_; }
+    /// The bytes that have been written to disk.
+    std::uint64_t spilled() const;
+
 private:
-    class SpillFile;
     class Run;
 
     SpillFile& file();
-    void add_run(std::unique_ptr<Run> run);
+    void add_run(std::unique_ptr<Run> run, std::size_t memory);
+    void sift_down();
 
     std::mutex mutex_;
     std::unique_ptr<SpillFile> file_;
-    std::vector<std::unique_ptr<Run>> runs_;  ///< A heap, with the least key on top.
-    std::unique_ptr<Run> current_;            ///< The run of the entry that was handed out last.
+    std::vector<std::unique_ptr<Run>> runs_;  ///< While merging, a heap with the least key on top.
+    std::size_t memory_ = 0;
+    bool is_merging_ = false;
 };
 
 }  // namespace orrery::support

@@ -38,6 +38,15 @@ struct QueryWarning {
     QueryPosition position;
 };
 
+/// An operator of the physical plan, with the operators that it reads.
+struct PlanNode {
+    std::string text{};  ///< Such as "Filter: c.total > 10".
+    /// The operator whose rows it takes, if any, and then the subqueries that it evaluates.
+    std::vector<PlanNode> inputs{};
+    /// Its place in Explanation::operators and in QueryStatistics::operators. An operator within a subquery has none.
+    std::optional<std::size_t> number{};
+};
+
 struct Explanation {
     RouteKind route = RouteKind::FanOut;
     /// The keys and key prefixes to read, none under another; one empty prefix for a fan-out. A parameter that was
@@ -58,6 +67,8 @@ struct Explanation {
     };
     /// Physical partitions; known only for a container.
     std::optional<Partitions> partitions{};
+    /// The operators as a tree, whose root gives the query's rows.
+    PlanNode plan{};
 };
 
 /// How `sql` would run on a container with these partition key paths. A parameter without a value stands for some

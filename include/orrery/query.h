@@ -42,7 +42,8 @@ struct QueryOptions {
     std::stop_token stop{};
     /// Measured from the start of the query; 0 for none. Passing it fails the query with Status::RequestTimeout.
     std::chrono::milliseconds time_limit{0};
-    /// The bytes that sorting, grouping, DISTINCT and subqueries may hold. Needing more fails the query.
+    /// The bytes that sorting, grouping and DISTINCT may hold. Past that they spill to a temporary file in $TMPDIR.
+    /// The query fails only if what one row computes, or the scores of an RRF, exceed both this and 32 MB.
     std::size_t memory_budget = std::size_t{1} << 30;
     /// The most threads to use; 0 for one per core.
     std::size_t threads = 0;
@@ -50,6 +51,14 @@ struct QueryOptions {
     /// Turning either off gives the same rows more slowly, which is of use in tests and measurements.
     bool use_routing = true;
     bool use_index = true;
+    /// Whether to measure each operator, for QueryStatistics::operators.
+    bool profile = false;
+};
+
+struct OperatorStatistics {
+    std::uint64_t rows = 0;  ///< The rows that it gave.
+    /// The time that all threads spent in it and in its subqueries, but not in the operators before it.
+    std::chrono::nanoseconds time{0};
 };
 
 /// What a query has done so far.
@@ -60,10 +69,12 @@ struct QueryStatistics {
     std::uint64_t items_read = 0;     ///< Items examined, in a tile or whole.
     std::uint64_t items_fetched = 0;  ///< Of those, the ones that were read whole.
     std::uint64_t tiles_read = 0;
-    std::uint64_t tiles_skipped = 0;  ///< Ruled out by their dictionaries alone.
+    std::uint64_t tiles_skipped = 0;  ///< Ruled out by their dictionaries and bounds alone.
     std::uint64_t rows = 0;
     std::chrono::nanoseconds elapsed{0};
     double request_charge = 0;  ///< An estimate, in request units.
+    /// In the order of Explanation::operators. Empty unless QueryOptions::profile is set.
+    std::vector<OperatorStatistics> operators{};
 };
 
 /// The rows of a query, computed as they are asked for, from one snapshot of the container: later writes are not

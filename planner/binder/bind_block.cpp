@@ -156,11 +156,8 @@ TermPtr Binder::bind_collection(const syntax::Expression& collection, Scope& sco
                          .source = &collection});
     }
     if (const auto* subscript = collection.as<syntax::Subscript>()) {
-        return simplify({.kind = TermKind::Apply,
-                         .operands = {bind_collection(*subscript->container, scope, block, may_read_container),
-                                      bind(*subscript->index, scope)},
-                         .function = &functions::operators::subscript,
-                         .source = &collection});
+        const TermPtr container = bind_collection(*subscript->container, scope, block, may_read_container);
+        return bind_subscript(container, bind(*subscript->index, scope), collection);
     }
     if (const auto* subquery = collection.as<syntax::Subquery>()) {
         return join_subquery(bind_subquery(*subquery->query, scope, may_read_container), block, collection);
@@ -198,12 +195,7 @@ TermPtr Binder::add_loop(Step::Kind kind, TermPtr term, Block& block) {
     if (kind == Step::Kind::Bind && is_cheap_to_repeat(*term)) {
         // Every variable is defined, except a group's, which no FROM of this block can have introduced.
         const bool is_own_variable = term->kind == TermKind::Variable && term->index >= block.first_slot;
-        if (!is_always_defined(*term) && !is_own_variable) {
-            add_filter(
-                simplify(
-                    {.kind = TermKind::Apply, .operands = {term}, .function = functions::find_function("IS_DEFINED")}),
-                block);
-        }
+        if (!is_always_defined(*term) && !is_own_variable) add_filter(make_is_defined(term), block);
         return term;
     }
     block.steps.push_back({kind, std::move(term), plan_.slot_count++});

@@ -120,9 +120,10 @@ TermPtr Binder::bind_node(const syntax::Parameter& node, const syntax::Expressio
         caution("hyphenated-parameter", source.span,
                 fmt::format("the SDKs' query grammar does not allow a hyphen in '{}'", node.name));
     }
-    return make_term({.kind = TermKind::Parameter,
-                      .index = number_of({node.name, source.span}, plan_.parameters, plan_.parameter_numbers),
-                      .source = &source});
+    const std::size_t number = number_of({node.name, source.span}, plan_.parameters, plan_.parameter_numbers);
+    if (const auto fixed = std::ranges::find(names_, node.name, &Parameter::name); fixed != names_.end())
+        return make_constant(fixed->value, &source);
+    return make_term({.kind = TermKind::Parameter, .index = number, .source = &source});
 }
 
 void Binder::count_repetition(const Term& term, SourceSpan span) {
@@ -168,8 +169,17 @@ TermPtr Binder::bind_node(const syntax::Subscript& node, const syntax::Expressio
         caution("computed-index", node.index->span,
                 "the service may refuse an index that is computed from the item (SC2990)");
     }
+    return bind_subscript(operands[0], operands[1], source);
+}
+
+TermPtr Binder::bind_subscript(const TermPtr& container, const TermPtr& index, const syntax::Expression& source) {
+    if (index->is_invariant()) {
+        visit(*index, [&](const Term& part) {
+            if (part.kind == TermKind::Parameter) plan_.naming_parameters.insert(part.index);
+        });
+    }
     return simplify({.kind = TermKind::Apply,
-                     .operands = std::move(operands),
+                     .operands = {container, index},
                      .function = &operators::subscript,
                      .source = &source});
 }
@@ -263,7 +273,7 @@ TermPtr Binder::bind_node(const syntax::Call& node, const syntax::Expression& so
         if (arguments[0]->kind != TermKind::Item) return make_constant({}, &source);
         return make_term({.kind = TermKind::ItemNumber, .source = &source});
     }
-    if (function.name == "VectorDistance" && arguments.size() == 4 && arguments[3]->is_invariant()) {
+    if (function.meaning == functions::Meaning::Distance && arguments.size() == 4 && arguments[3]->is_invariant()) {
         plan_.requirements.push_back({Requirement::Kind::VectorOptions, arguments[3], node.arguments[3]->span});
     }
     return simplify(

@@ -10,6 +10,8 @@
 namespace orrery::planner {
 namespace {
 
+using functions::Meaning;
+
 TermPtr as_nearness(const TermPtr& distance) {
     if (distance->kind == TermKind::Constant) return distance;
     return make_term({.kind = TermKind::Apply,
@@ -18,12 +20,12 @@ TermPtr as_nearness(const TermPtr& distance) {
                       .source = distance->source});
 }
 
-/// The built-in function that `expression` calls, or nothing.
-std::string_view called_function(const syntax::Expression& expression) {
+/// The meaning of the built-in function that `expression` calls, if it calls one.
+Meaning meaning_of_call(const syntax::Expression& expression) {
     const auto* call = expression.as<syntax::Call>();
     const functions::Function* function =
         call != nullptr && !call->user_defined ? functions::find_function(call->function.text) : nullptr;
-    return function != nullptr ? function->name : "";
+    return function != nullptr ? function->meaning : Meaning::Unknown;
 }
 
 bool is_written_as_path(const syntax::Expression& expression) {
@@ -35,8 +37,8 @@ bool is_written_as_path(const syntax::Expression& expression) {
 /// An alias can stand for a computed value.
 bool is_property_path(const Term& term) {
     if (term.kind == TermKind::Path || term.kind == TermKind::Variable) return true;
-    const bool is_step = term.kind == TermKind::Member ||
-                         (term.function == &functions::operators::subscript && term.operand(1).is_invariant());
+    const bool is_step =
+        term.kind == TermKind::Member || (means(term, Meaning::Subscript) && term.operand(1).is_invariant());
     return is_step && (term.operand(0).kind == TermKind::Item || is_property_path(term.operand(0)));
 }
 
@@ -62,7 +64,7 @@ void Binder::bind_order(const syntax::Query& query, Scope& scope) {
     for (std::size_t i = 0; !query.order_by->rank && i < query.order_by->keys.size(); ++i) {
         const auto& [expression, descending] = query.order_by->keys[i];
         const TermPtr key = bind(*expression, scope);
-        if (called_function(*expression) == "VectorDistance") {
+        if (meaning_of_call(*expression) == Meaning::Distance) {
             if (descending)
                 refuse(expression->span, "", "'VectorDistance' takes no direction: the nearest rows come first");
             plan_.order.push_back({as_nearness(key), true});
@@ -100,7 +102,7 @@ void Binder::bind_ranking(const syntax::Query& query, Scope& scope) {
 
     const auto& [expression, descending] = order_by.keys.front();
     if (descending) refuse(order_by.span, "", "'ORDER BY RANK' takes no direction: the best rows come first");
-    if (called_function(*expression) != "RRF") {
+    if (meaning_of_call(*expression) != Meaning::RankFusion) {
         Ranking::Scorer scorer = bind_scorer(*expression, scope);
         if (scorer.search_terms) {
             plan_.ranking = Ranking{.scorers = {std::move(scorer)}};
@@ -127,9 +129,9 @@ void Binder::bind_ranking(const syntax::Query& query, Scope& scope) {
 }
 
 Ranking::Scorer Binder::bind_scorer(const syntax::Expression& expression, Scope& scope) {
-    const std::string_view function = called_function(expression);
-    if (function == "VectorDistance") return {.subject = as_nearness(bind(expression, scope))};
-    if (function != "FullTextScore") {
+    const Meaning meaning = meaning_of_call(expression);
+    if (meaning == Meaning::Distance) return {.subject = as_nearness(bind(expression, scope))};
+    if (meaning != Meaning::TextScore) {
         refuse(expression.span, "SC2221", "'ORDER BY RANK' takes FullTextScore, VectorDistance, or RRF of those");
     }
     const auto& call = *expression.as<syntax::Call>();

@@ -8,13 +8,15 @@
 
 #include <unordered_map>
 
-#include "planner/plan.h"
+#include "orrery/explain.h"
+#include "planner/logical/plan.h"
 
 namespace orrery::planner {
 
 class Binder {
 public:
-    explicit Binder(Plan& plan) : plan_(plan) {}
+    /// Each of `names` is a parameter whose value is written into the plan. They are borrowed.
+    explicit Binder(Plan& plan, std::span<const Parameter> names = {}) : plan_(plan), names_(names) {}
 
     /// Fills the plan in from its `syntax`.
     void bind_query();
@@ -74,6 +76,7 @@ private:
     TermPtr bind_node(const syntax::Subquery& node, const syntax::Expression& source, Scope& scope);
     TermPtr bind_object(std::span<const syntax::ObjectLiteral::Member> members, const syntax::Expression* source,
                         Scope& scope);
+    TermPtr bind_subscript(const TermPtr& container, const TermPtr& index, const syntax::Expression& source);
     TermPtr bind_aggregate(const functions::Function& function, const syntax::Expression& source, Scope& scope);
     const functions::Function& resolve(const syntax::Call& call, SourceSpan span) const;
 
@@ -81,6 +84,7 @@ private:
     void caution(std::string_view rule, SourceSpan span, std::string message);
 
     Plan& plan_;
+    std::span<const Parameter> names_;
     std::unordered_map<std::string, std::size_t> user_function_numbers_;
     std::size_t join_count_ = 0;  ///< In the whole query.
     std::size_t repeated_parts_ = 0;

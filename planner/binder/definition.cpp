@@ -80,8 +80,7 @@ public:
 
     TermPtr operator()(const TermPtr& term) {
         if (term->kind == TermKind::Path) return expand_computed_property(*term);
-        const bool compares_vectors = calls(*term, "VectorDistance") || term->function == &functions::nearness;
-        return compares_vectors ? apply_embedding(*term) : nullptr;
+        return means(*term, functions::Meaning::Distance) ? apply_embedding(*term) : nullptr;
     }
 
 private:
@@ -135,15 +134,10 @@ TermPtr DefinitionRewriter::apply_embedding(Term call) {
 
 }  // namespace
 
-bool depends_on_definition(const Plan& plan, Value definition) {
-    if (!definition.member("computedProperties").is_defined() &&
-        !definition.member("vectorEmbeddingPolicy").is_defined()) {
-        return false;
-    }
-    const Embeddings embeddings(definition);
-    return std::any_of(plan.paths.begin(), plan.paths.end(), [&](const PropertyPath& path) {
-        return computing_query(path, definition).is_defined() || embeddings.distance_function(path).is_defined();
-    });
+bool gives_paths_meanings(Value definition) {
+    static const json::PropertyName computed("computedProperties");
+    static const json::PropertyName embeddings("vectorEmbeddingPolicy");
+    return definition.member(computed).is_defined() || definition.member(embeddings).is_defined();
 }
 
 Rewriter definition_rewriter(Value definition) {

@@ -6,6 +6,7 @@
 
 #include "parser/printer.h"
 #include "parser/words.h"
+#include "planner/rewrite/simplify.h"
 
 namespace orrery::planner {
 namespace {
@@ -40,7 +41,7 @@ std::optional<Caution> find_slip(const Term& filter, const partition::KeyPath& p
         const bool is_equality = term.kind == TermKind::In ||
                                  (term.kind == TermKind::Compare && term.comparison == functions::Comparison::Equal);
         const Term& subject = is_equality ? term.operand(0) : term;
-        const bool ignores_case = term.kind == TermKind::Apply && term.function->name == "StringEquals";
+        const bool ignores_case = means(term, functions::Meaning::StringEquality);
         if ((is_equality || ignores_case) && wraps(subject, path)) {
             slip = {"wrapped-key",
                     fmt::format("{} hides the key's {} from routing: compare the property itself",

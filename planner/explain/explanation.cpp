@@ -7,7 +7,7 @@
 #include "core/json/text.h"
 #include "parser/words.h"
 #include "planner/explain/cautions.h"
-#include "planner/explain/operator_list.h"
+#include "planner/explain/plan_tree.h"
 
 namespace orrery::planner {
 namespace {
@@ -103,8 +103,8 @@ Explanation explain(const Bindings& bindings, const Route& route, const partitio
                             .prefixes = list_prefixes(route),
                             .point_read = route.is_point_read,
                             .reason = reason_for(plan, route, key),
-                            .suggestion = suggestion_for(plan, route, key),
-                            .operators = list_operators(plan, route)};
+                            .suggestion = suggestion_for(plan, route, key)};
+    describe_operators(plan, route, explanation);
     if (plan.syntax->where == nullptr && explanation.suggestion.starts_with("add AND"))
         explanation.suggestion.replace(4, 3, "WHERE");
     for (Caution& caution : cautions_for(plan, route, key, indexing_policy)) {

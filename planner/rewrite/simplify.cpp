@@ -4,13 +4,14 @@
 
 #include <algorithm>
 
-#include "planner/rewrite/partial_evaluator.h"
+#include "planner/rewrite/interpreter.h"
 
 namespace orrery::planner {
 namespace {
 
 using enum TermKind;
 using functions::Comparison;
+using functions::Meaning;
 
 /// Repeating terms without a bound would let nested aliases grow a query exponentially.
 constexpr std::size_t max_repeated_weight = 128;
@@ -21,6 +22,9 @@ constexpr std::size_t max_small_constant = 256;
 
 /// Shorter chains of equalities are as quick as a search.
 constexpr std::size_t min_equalities_for_list = 3;
+
+/// With more values than this, one pass over an array is quicker than a pass for each.
+constexpr std::size_t max_memberships = 16;
 
 bool is_constant(const TermPtr& term) {
     return term->kind == Constant;
@@ -38,14 +42,14 @@ TermPtr fold_constants(const Term& term) {
     }
     if (term.kind == Apply && size_of_constants(term) > max_small_constant) return nullptr;
     json::Arena arena;
-    const Knowledge value = PartialEvaluator(arena).evaluate(term);
+    const std::optional<json::Value> value = Interpreter(arena).try_evaluate(term);
     if (!value || (term.kind == Apply && encoded_size(*value) > max_small_constant)) return nullptr;
     return make_constant(json::own(*value), term.source);
 }
 
 /// `x["name"]` is `x.name`: both are undefined unless x is an object.
 TermPtr name_subscript(const Term& term) {
-    if (term.function != &functions::operators::subscript) return nullptr;
+    if (!means(term, Meaning::Subscript)) return nullptr;
     const Json& index = term.operand(1).constant;
     if (index.type() != Json::Type::String) return nullptr;
     return simplify({.kind = Member,
@@ -104,14 +108,28 @@ TermPtr unequal_test_as_equal(const Term& term) {
 
 /// Without partial matching, ARRAY_CONTAINS is IN: both are undefined for an undefined value or a non-array.
 TermPtr array_contains_as_in(const Term& term) {
-    if (!calls(term, "ARRAY_CONTAINS")) return nullptr;
+    if (!means(term, Meaning::Membership)) return nullptr;
     if (term.operands.size() == 3 && term.operand(2).constant != Json(false)) return nullptr;
     return make_term({.kind = In, .operands = {term.operands[1], term.operands[0]}, .source = term.source});
 }
 
+/// On a stored array, ARRAY_CONTAINS_ANY is an OR of INs, and ARRAY_CONTAINS_ALL an AND: an undefined value leaves the
+/// result open in both forms, and they differ only over NaN, which is never stored.
+TermPtr memberships_as_connective(const Term& term) {
+    const bool needs_all = means(term, Meaning::AllMembership);
+    if (!needs_all && !means(term, Meaning::AnyMembership)) return nullptr;
+    if (term.operand(0).kind != Path || term.operands.size() > max_memberships + 1) return nullptr;
+    std::vector<TermPtr> tests;
+    for (const TermPtr& needle : std::span(term.operands).subspan(1))
+        tests.push_back(make_term({.kind = In, .operands = {needle, term.operands[0]}, .source = term.source}));
+    if (tests.size() == 1) return tests.front();
+    return make_term({.kind = needs_all ? And : Or, .operands = std::move(tests), .source = term.source});
+}
+
 TermPtr iif_as_conditional(const Term& term) {
-    return calls(term, "IIF") ? simplify({.kind = Conditional, .operands = term.operands, .source = term.source})
-                              : nullptr;
+    return means(term, Meaning::Choice)
+               ? simplify({.kind = Conditional, .operands = term.operands, .source = term.source})
+               : nullptr;
 }
 
 TermPtr take_known_branch(const Term& term) {
@@ -145,9 +163,9 @@ TermPtr equalities_as_in(const Term& term) {
 
 TermPtr simplify(Term term) {
     TermPtr plain = make_term(std::move(term));
-    for (const auto rule :
-         {fold_constants, name_subscript, shorten_member, orient_comparison, unequal_test_as_equal,
-          array_contains_as_in, iif_as_conditional, take_known_branch, unwrap_subquery, equalities_as_in}) {
+    for (const auto rule : {fold_constants, name_subscript, shorten_member, orient_comparison, unequal_test_as_equal,
+                            array_contains_as_in, memberships_as_connective, iif_as_conditional, take_known_branch,
+                            unwrap_subquery, equalities_as_in}) {
         if (TermPtr simpler = rule(*plain)) return simpler;
     }
     return plain;
@@ -170,8 +188,9 @@ bool is_cheap_to_repeat(const Term& term) {
            size_of_constants(term) <= max_small_constant;
 }
 
-bool calls(const Term& term, std::string_view name) {
-    return term.kind == Apply && term.function->name == name;
+TermPtr make_is_defined(TermPtr operand) {
+    static const functions::Function* const is_defined = functions::find_function("IS_DEFINED");
+    return simplify({.kind = Apply, .operands = {std::move(operand)}, .function = is_defined});
 }
 
 }  // namespace orrery::planner

@@ -1,9 +1,11 @@
 #include "planner/routing/router.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
-#include "planner/predicate/key_analysis.h"
+#include "planner/predicate/analysis.h"
+#include "planner/routing/key_trial.h"
 
 namespace orrery::planner {
 namespace {
@@ -36,24 +38,40 @@ bool same_prefix(const Target& left, const Target& right) {
 class Router {
 public:
     Router(const Bindings& bindings, const Block& block, const partition::KeyDefinition& key, json::Arena& arena)
-        : analysis_(bindings, key, arena), block_(block), levels_(key.levels()) {
+        : trial_(bindings, key, arena), algebra_(arena), block_(block), levels_(key.levels()) {
         for (const Step& step : block.steps) work_per_trial_ += step.term->weight;
         route_.is_pinned.fill(true);
         route_.is_point_read = true;
     }
 
-    Route run() && {
-        const Cover cover = analysis_.keys_passing(block_);
+    Route run(const Constraint& constraint) && {
+        const Cover cover = cover_of(constraint);
         while (dimensions_ > 0 && count_combinations(cover, dimensions_) > max_route_targets) --dimensions_;
         route_.was_shortened = dimensions_ < levels_;
         for (const Box& box : cover) try_combinations(box, 0);
         remove_overlaps();
         route_.kind = classify();
+        assert(route_.kind != RouteKind::FanOut || route_.targets.size() == 1);
         route_.is_point_read &= !route_.targets.empty();
         return std::move(route_);
     }
 
 private:
+    /// The keys of the items that may meet `constraint`. Only finite sets of values say anything about a hash.
+    Cover cover_of(const Constraint& constraint) {
+        if (constraint.kind == Constraint::Kind::OneOf && !constraint.subject.is_element) {
+            if (const auto dimension = trial_.dimension_of(constraint.subject.path))
+                return CoverAlgebra::where(*dimension, constraint.values);
+        }
+        const bool needs_all = constraint.kind != Constraint::Kind::Any;
+        Cover cover = needs_all ? CoverAlgebra::everything() : CoverAlgebra::nothing();
+        for (const Constraint& operand : constraint.operands()) {
+            cover = needs_all ? algebra_.intersect(std::move(cover), cover_of(operand))
+                              : CoverAlgebra::unite(std::move(cover), cover_of(operand));
+        }
+        return cover;
+    }
+
     void try_combinations(const Box& box, std::size_t dimension) {
         if (dimension == dimensions_) return try_assumption(box);
         assumption_[dimension] = nullptr;
@@ -66,14 +84,14 @@ private:
 
     void try_assumption(const Box& box) {
         work_ += work_per_trial_;
-        if (work_ <= max_trial_work && !analysis_.may_pass(block_, assumption_)) return;
+        if (work_ <= max_trial_work && !trial_.may_pass(block_, assumption_)) return;
 
         Target& target = route_.targets.emplace_back();
         for (; target.length < levels_ && assumption_[target.length] != nullptr; ++target.length) {
             const Candidate& candidate = *assumption_[target.length];
             target.components[target.length] = {partition::to_component(candidate.value), candidate.kind};
         }
-        const Candidate* id = assumption_[analysis_.id_dimension()];
+        const Candidate* id = assumption_[trial_.id_dimension()];
         route_.is_point_read &= target.length == levels_ && id != nullptr && id->value.is_string();
         if (route_.is_point_read) target.id = *id;
         for (std::size_t level = 0; level < levels_; ++level) route_.is_pinned[level] &= !box[level].empty();
@@ -110,11 +128,12 @@ private:
         return is_one_key ? RouteKind::SinglePartition : RouteKind::Targeted;
     }
 
-    KeyAnalysis analysis_;
+    KeyTrial trial_;
+    CoverAlgebra algebra_;
     const Block& block_;
     std::size_t levels_;
     std::size_t dimensions_ = dimension_count;
-    KeyAnalysis::Assumption assumption_{};
+    KeyTrial::Assumption assumption_{};
     std::size_t work_per_trial_ = 0;
     std::size_t work_ = 0;
     Route route_;
@@ -128,9 +147,14 @@ partition::KeyComponents Target::key() const {
     return values;
 }
 
-Route route(const Bindings& bindings, const partition::KeyDefinition& key, json::Arena& arena) {
+Route route(const Bindings& bindings, const Constraint& constraint, const partition::KeyDefinition& key,
+            json::Arena& arena) {
     const Block* block = bindings.plan().item_block();
-    return block != nullptr ? Router(bindings, *block, key, arena).run() : Route{};
+    return block != nullptr ? Router(bindings, *block, key, arena).run(constraint) : Route{};
+}
+
+Route route(const Bindings& bindings, const partition::KeyDefinition& key, json::Arena& arena) {
+    return route(bindings, analyse_filters(bindings, arena), key, arena);
 }
 
 }  // namespace orrery::planner

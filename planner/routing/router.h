@@ -2,16 +2,16 @@
 
 // Chooses the partitions that a query reads: a pure function of its filters, its parameters and the key's paths.
 //
-// Key analysis gives finite sets of values for each level. Each combination of them is then tried against the filters,
-// and the prefixes of those that can pass are the route. A route may be too wide but is never too narrow, and the
-// filters still run on whatever is read.
+// The constraint of the filters gives finite sets of values for each level. Each combination of them is then tried
+// against the filters, and the prefixes of those that can pass are the route. A route may be too wide but is never too
+// narrow, and the filters still run on whatever is read.
 
 #include <vector>
 
 #include "core/partition/key_definition.h"
 #include "orrery/explain.h"
-#include "planner/bindings.h"
-#include "planner/predicate/key_cover.h"
+#include "planner/rewrite/bindings.h"
+#include "planner/routing/key_cover.h"
 
 namespace orrery::planner {
 
@@ -42,5 +42,9 @@ struct Route {
 
 /// The route's values borrow from `bindings` and from `arena`.
 Route route(const Bindings& bindings, const partition::KeyDefinition& key, json::Arena& arena);
+
+/// The same, for a caller that has already analysed the filters.
+Route route(const Bindings& bindings, const Constraint& constraint, const partition::KeyDefinition& key,
+            json::Arena& arena);
 
 }  // namespace orrery::planner

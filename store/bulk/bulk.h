@@ -12,11 +12,6 @@ namespace orrery::store {
 LoadResult import_items(const ContainerStore& target, const std::vector<ImportSource>& sources,
                         const ImportOptions& options);
 
-/// Imports any objects, whatever their ids, and keeps their input order within each logical partition. The target must
-/// be an empty, temporary container that is only scanned: its items cannot be read by id, written or verified.
-LoadResult import_verbatim(const ContainerStore& target, const std::vector<ImportSource>& sources,
-                           const ImportOptions& options);
-
 LoadResult copy_items(const ContainerStore& source, const ContainerStore& target, const CopyOptions& options);
 
 }  // namespace orrery::store

@@ -1,11 +1,10 @@
 // Threads take turns to cut a batch of items from the input, and then parse, check and sort their batches in parallel.
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
 
 #include "core/json/checks.h"
-#include "core/json/item_reader.h"
+#include "core/json/files/item_blocks.h"
+#include "core/json/files/item_reader.h"
 #include "core/support/worker_pool.h"
 #include "store/bulk/bulk.h"
 #include "store/bulk/loader.h"
@@ -32,18 +31,11 @@ struct Batch {
 std::shared_ptr<json::ItemReader> open_reader(const ImportSource& source) {
     if (source.stream != nullptr) return std::make_shared<json::ItemReader>(*source.stream, source.name);
     struct OpenFile {
-        explicit OpenFile(const std::string& path) : stream(path, std::ios::binary) {}
-        std::ifstream stream;
-        std::optional<json::ItemReader> reader;
+        std::unique_ptr<std::istream> stream;
+        std::optional<json::ItemReader> reader{};
     };
-    const auto file = std::make_shared<OpenFile>(source.name);
-    if (file->stream) file->stream.peek();  // Opening a folder succeeds, and reading it does not.
-    if (file->stream.fail()) {
-        const std::error_code cause(errno, std::generic_category());
-        fail(errno == ENOENT ? Status::NotFound : Status::BadRequest, "cannot read {}: {}", source.name,
-             cause.message());
-    }
-    return {file, &file->reader.emplace(file->stream, source.name)};
+    const auto file = std::make_shared<OpenFile>(OpenFile{json::open_item_file(source.name)});
+    return {file, &file->reader.emplace(*file->stream, source.name)};
 }
 
 class ParallelReader {
@@ -152,30 +144,18 @@ private:
     std::uint64_t failure_sequence_ = 0;
 };
 
-LoadResult load(const ContainerStore& target, const std::vector<ImportSource>& sources, const ImportOptions& options,
-                bool verbatim) {
-    const auto locate = [&](const Origin& origin, json::Value, const Error& cause) {
-        const std::string& name = sources[origin.source].name;
-        return Error(cause.status(), fmt::format("{}:{}: {}", name, origin.line, cause.message()), cause.details());
-    };
-    Loader loader(target, {.mode = options.upsert ? WriteMode::Upsert : WriteMode::Create,
-                           .locate = locate,
-                           .verbatim = verbatim,
-                           .skip_errors = options.skip_errors,
-                           .callbacks = options.callbacks});
-    return loader.store(ParallelReader(loader, sources, options).run());
-}
-
 }  // namespace
 
 LoadResult import_items(const ContainerStore& target, const std::vector<ImportSource>& sources,
                         const ImportOptions& options) {
-    return load(target, sources, options, false);
-}
-
-LoadResult import_verbatim(const ContainerStore& target, const std::vector<ImportSource>& sources,
-                           const ImportOptions& options) {
-    return load(target, sources, options, true);
+    const auto locate = [&](const Origin& origin, json::Value, const Error& cause) {
+        return json::error_in_file(sources[origin.source].name, origin.line, cause);
+    };
+    Loader loader(target, {.mode = options.upsert ? WriteMode::Upsert : WriteMode::Create,
+                           .locate = locate,
+                           .skip_errors = options.skip_errors,
+                           .callbacks = options.callbacks});
+    return loader.store(ParallelReader(loader, sources, options).run());
 }
 
 }  // namespace orrery::store

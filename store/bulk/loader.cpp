@@ -55,7 +55,7 @@ Loader::Input::Input(Loader& loader, std::size_t memory)
 void Loader::Input::add(json::Value item, const Origin& origin) {
     IncomingItem checked{};
     try {
-        checked = loader_.policy_.verbatim ? checker_.check_verbatim(item, origin.sequence) : checker_.check(item);
+        checked = checker_.check(item);
     } catch (const Error& error) {
         throw loader_.policy_.locate(origin, item, error);
     }

@@ -36,7 +36,6 @@ struct LoadPolicy {
     std::function<bool(json::Value existing, json::Value item)> is_earlier_copy{};
     /// Adds the item's origin to an error.
     std::function<Error(const Origin&, json::Value item, const Error&)> locate{};
-    bool verbatim = false;  ///< See ItemChecker::check_verbatim.
     bool skip_errors = false;
     bool dry_run = false;
     /// Whether to commit every few megabytes, even if one transaction could hold everything.

@@ -1,115 +1,114 @@
 #include "store/tiles/column.h"
 
 #include <algorithm>
-#include <limits>
-#include <vector>
 
 #include "core/json/compare.h"
-#include "store/tiles/kernels.h"
+#include "core/support/vectorized.h"
 #include "store/tiles/search.h"
 
 namespace orrery::store::tiles {
+namespace {
 
-Column Column::all_undefined() {
-    Column column;
-    column.header_.kinds = 1 << undefined_code;
-    return column;
+template <typename Stored>
+void widen(const char* table, json::Selection indexes, Index* out) {
+    support::vectorized([=] {
+        indexes.for_each(
+            [=](std::size_t i, std::size_t index) { out[i] = bytes::load<Stored>(table + index * sizeof(Stored)); });
+    });
+}
+
+}  // namespace
+
+const Index* Integers::read(json::Selection indexes, json::Arena& arena, std::size_t shift) const {
+    Index* out = arena.allocate_array<Index>(indexes.size());
+    const char* table = bytes_ + shift * width_;
+    switch (width_) {
+        case 0: std::fill_n(out, indexes.size(), only_); break;
+        case 1: widen<std::uint8_t>(table, indexes, out); break;
+        case 2: widen<std::uint16_t>(table, indexes, out); break;
+        default: widen<std::uint32_t>(table, indexes, out);
+    }
+    return out;
+}
+
+Column::Column(const ColumnHeader& header, const char* tile, Room& room)
+    : header_(header),
+      tile_(tile),
+      codes_(header.codes, tile),
+      array_offsets_(header.array_offsets, tile),
+      string_offsets_(header.string_offsets, tile) {
+    const std::size_t count = header.entry_count;
+    if (header.stored_count == count) return;
+
+    const Integers positions(header.positions, tile);
+    room.assign(has(array_kind) ? 2 * count + 1 : count, undefined_code);
+    for (std::size_t i = 0; i < header.stored_count; ++i) room[positions[i]] = codes_[i];
+    codes_ = Integers(room.data());
+    if (!has(array_kind)) return;
+
+    Index* offsets = &room[count];
+    for (std::size_t i = 0; i < header.stored_count; ++i) {
+        const std::size_t next = i + 1 < header.stored_count ? positions[i + 1] : count;
+        std::fill(offsets + positions[i] + 1, offsets + next + 1, array_offsets_[i + 1]);
+    }
+    array_offsets_ = Integers(offsets);
 }
 
 Column Column::all_opaque() {
     Column column;
     column.header_.kinds = opaque_kind;
-    column.header_.only_code = bare_opaque_code;
+    column.codes_ = Integers({bare_opaque_code, 0}, nullptr);
     return column;
 }
 
-Column Column::partly_opaque(const char* codes) {
+Column Column::partly_opaque(const Room& codes) {
     Column column;
-    column.header_.kinds = opaque_kind | 1 << undefined_code;
-    column.header_.code_width = 1;
-    column.codes_ = codes;
+    column.header_.kinds |= opaque_kind;
+    column.codes_ = Integers(codes.data());
     return column;
 }
 
-Column Column::opaque_entries(const char* rows, std::size_t count) {
-    Column column = all_opaque();
-    column.header_.entry_count = static_cast<std::uint32_t>(count);
-    column.rows_ = rows;
-    return column;
-}
-
-Column Column::from_entry(std::size_t first) const {
-    Column column = *this;
-    column.codes_ += first * code_width();
-    return column;
-}
-
-Column Column::with_codes(const std::uint16_t* codes) const {
-    Column column = *this;
-    column.header_.code_width = sizeof *codes;
-    column.codes_ = reinterpret_cast<const char*>(codes);
-    return column;
-}
-
-bool Column::may_hold(CodeRange range) const {
-    if (std::max(range.begin, first_number_code) < std::min(range.end, object_code())) return true;
-    const auto holds = [&](Code code, unsigned kind) { return range.contains(code) && (header_.kinds & kind) != 0; };
-    return holds(0, 1) || holds(1, 2) || holds(2, 4) || holds(3, 8) || holds(object_code(), object_kind) ||
-           holds(opaque_code(), opaque_kind);
-}
-
-json::Value Column::shape(Code code) const {
-    static const std::vector<Json> shapes = [] {
-        std::vector<Json> all;
-        for (std::size_t length = 0; length <= max_column_array; ++length)
-            all.push_back(Json::array(std::vector<Json>(length, nullptr)));
-        all.push_back(Json::object({}));
-        return all;
-    }();
-    return json::view(code == object_code() ? shapes.back() : shapes[code - first_array_code()]);
-}
-
-CodeRange Column::range_of(json::Type type) const {
-    switch (type) {
-        case json::Type::Undefined: return {0, 1};
-        case json::Type::Null: return {1, 2};
-        case json::Type::Boolean: return {2, first_number_code};
-        case json::Type::Number: return {first_number_code, first_string_code()};
-        default: return {first_string_code(), first_array_code()};
+json::Vector Column::dictionary(json::Arena& arena) const {
+    const std::size_t count = array_code();
+    constexpr unsigned null_and_booleans = 0b1110;
+    if (header_.number_count > 0 && header_.string_count == 0 && !has(null_and_booleans) &&
+        header_.number_format.kind != json::NumberFormat::Kind::Int64) {
+        double* entries = arena.allocate_array<double>(count);
+        numbers().unpack(json::Selection::range(0, header_.number_count), entries + first_number_code);
+        std::fill_n(entries, first_number_code, entries[first_number_code]);
+        if (!has(1U << undefined_code)) return json::Vector::of(entries);
+        bool* defined = arena.allocate_array<bool>(count);
+        std::fill_n(defined, count, true);
+        defined[undefined_code] = false;
+        return json::Vector::of(entries, defined);
     }
+
+    json::Value* entries = arena.allocate_array<json::Value>(count);
+    for (Code code = 0; code < first_string_code(); ++code) entries[code] = value(code);
+    const Index* offsets = string_offsets_.read(json::Selection::range(0, header_.string_count + 1), arena);
+    json::Value* strings = entries + first_string_code();
+    const char* text = tile_ + header_.strings_at;
+    for (std::size_t i = 0, end = header_.string_count; i < end; ++i)
+        strings[i] = json::Value::string({text + offsets[i], offsets[i + 1] - offsets[i]});
+    return json::Vector::of(entries);
 }
 
-CodeRange Column::equal_range(json::Value scalar) const {
-    const CodeRange all = range_of(scalar.type());
-    const Code begin =
-        first_not(all.begin, all.end, [&](Code code) { return std::is_lt(json::compare(value(code), scalar)); });
-    // Only integers past 2^53 can be equal under different codes.
-    Code end = begin;
-    while (end < all.end && json::equal(value(end), scalar)) ++end;
-    return {begin, end};
-}
-
-void Column::read_numbers(std::span<const RowNumber> rows, double* out) const {
-    // Many rows touch all of the dictionary, which arrives from memory far sooner in order than at random.
-    constexpr std::size_t cache_line = 64;
-    if (const std::size_t size = std::size_t{header_.number_count} * header_.number_width;
-        size / cache_line < rows.size()) {
-        for (std::size_t at = 0; at < size; at += cache_line) __builtin_prefetch(tile_ + header_.numbers_at + at);
-    }
-    const auto read = [&](const auto& convert) {
-        for_each_code(rows, [=, table = tile_ + header_.numbers_at, count = Code{header_.number_count},
-                             width = std::size_t{header_.number_width}](std::size_t i, Code code) {
-            const Code index = code - first_number_code;
-            out[i] =
-                index < count ? convert(load_narrow(table, index, width)) : std::numeric_limits<double>::quiet_NaN();
-        });
+bool Column::may_hold(json::Value least, json::Value greatest) const {
+    using json::Tag;
+    const auto is_within = [&](json::Value value) {
+        return std::is_lteq(json::compare(least, value)) && std::is_lteq(json::compare(value, greatest));
     };
-    if (header_.decimals == floating_point)
-        return read([](std::uint64_t stored) { return std::bit_cast<double>(stored); });
-    read([base = static_cast<std::uint64_t>(header_.number_base)](std::uint64_t stored) {
-        return static_cast<double>(static_cast<std::int64_t>(base + stored));
-    });
-    if (header_.decimals > 0) kernels().divide(out, rows.size(), powers_of_ten[header_.decimals]);
+    if (has(opaque_kind) || (greatest.is_container() && has(array_kind | object_kind))) return true;
+    for (Code code = 0; code < first_number_code && least.tag() <= Tag::True; ++code) {
+        if (has(1U << code) && is_within(value(code))) return true;
+    }
+    if (is_plain()) {
+        return std::is_lteq(json::compare(least, json::Value::number(header_.greatest_number))) &&
+               std::is_lteq(json::compare(json::Value::number(header_.least_number), greatest));
+    }
+    const Code found = first_not(first_number_code, array_code(),
+                                 [&](Code code) { return std::is_lt(json::compare(value(code), least)); });
+    return found < array_code() && std::is_lteq(json::compare(value(found), greatest));
 }
 
 }  // namespace orrery::store::tiles

@@ -7,12 +7,6 @@ namespace orrery::store::tiles {
 
 // Steps are set apart by bytes that UTF-8 never uses.
 
-ColumnPath::ColumnPath(std::span<const json::PropertyName> names) {
-    for (const json::PropertyName& name : names) {
-        if (!is_past_every_item(*this)) *this = member(name.text);
-    }
-}
-
 const ColumnPath& ColumnPath::rid_number() {
     static const ColumnPath path = ColumnPath().step(
         "\xFD"
@@ -37,9 +31,7 @@ ColumnPath ColumnPath::member(std::string_view name) const {
 }
 
 ColumnPath ColumnPath::elements() const {
-    ColumnPath path = step("\xFE");
-    path.is_below_array_ = true;
-    return path;
+    return step("\xFE");
 }
 
 ColumnPath ColumnPath::step(std::string_view text) const {

@@ -10,11 +10,10 @@
 
 namespace orrery::store::tiles {
 
-/// The way from an item to the values of a column: property names, and at most one step into an array's elements.
+/// The way from an item to the values of a column: property names, and steps into the elements of arrays.
 class ColumnPath {
 public:
     ColumnPath() = default;  ///< The item itself.
-    explicit ColumnPath(std::span<const json::PropertyName> names);
 
     /// The columns that come from a row's header.
     static const ColumnPath& rid_number();
@@ -26,7 +25,6 @@ public:
 
     const std::string& text() const { return text_; }
     std::uint64_t hash() const { return hash_; }
-    bool is_below_array() const { return is_below_array_; }
 
     /// What the residue holds when nothing below this path was looked at.
     std::uint64_t subtree_hash() const { return ~hash_; }
@@ -39,7 +37,6 @@ private:
     std::string text_;
     std::uint64_t hash_ = 0;
     std::vector<std::uint64_t> enclosing_hashes_;
-    bool is_below_array_ = false;
 };
 
 /// Whether no item can be deep enough to have a value there, so that further steps would change nothing.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
 
 #include "core/support/hash.h"
@@ -14,54 +15,67 @@ using json::Value;
 
 constexpr std::size_t values_prefetched = 16;
 
-std::size_t width_of(std::uint64_t largest) {
-    return std::max<std::size_t>((static_cast<std::size_t>(std::bit_width(largest)) + 7) / 8, 1);
-}
+/// A dictionary of numbers pays if its codes take one byte, or if each number occurs this often on average.
+constexpr std::size_t min_repeats = 16;
+constexpr std::size_t narrow_dictionary_size = 256 - first_number_code;
+constexpr std::size_t max_number_dictionary_size = 4096;
+/// A column is sparse if fewer than one of this many entries are defined.
+constexpr std::size_t entries_per_sparse_value = 8;
 
-/// Appends the low `width` bytes of `number_at(i)` for each i below `count`, and returns where they begin.
-template <typename Source>
-std::uint32_t append_narrow(std::size_t count, std::size_t width, const Source& number_at, std::string& out) {
+template <typename Stored>
+void append_integers(std::span<const Index> integers, std::string& out) {
     const std::size_t start = out.size();
-    out.resize(start + count * width + sizeof(std::uint64_t));
+    out.resize(start + integers.size() * sizeof(Stored));
     char* const table = &out[start];
-    for (std::size_t i = 0; i < count; ++i) bytes::store<std::uint64_t>(table + i * width, number_at(i));
-    out.resize(start + count * width);
-    return static_cast<std::uint32_t>(start);
+    for (std::size_t i = 0; i < integers.size(); ++i)
+        bytes::store(table + i * sizeof(Stored), static_cast<Stored>(integers[i]));
 }
 
-/// Whether a double would lose some of the number.
-bool is_long_integer(Value number) {
-    return number.tag() == json::Tag::Integer && std::abs(number.as_number()) >= 0x1p53;
+/// Appends `integers` in the least width that holds them.
+IntegerTable write_integers(std::span<const Index> integers, std::string& tile) {
+    const auto [least, greatest] = std::ranges::minmax(integers);
+    if (least == greatest) return {least, 0};
+    const IntegerTable table{static_cast<std::uint32_t>(tile.size()),
+                             static_cast<std::uint8_t>(greatest <= 0xFF ? 1 : (greatest <= 0xFFFF ? 2 : 4))};
+    if (table.width == 1) append_integers<std::uint8_t>(integers, tile);
+    if (table.width == 2) append_integers<std::uint16_t>(integers, tile);
+    if (table.width == 4) append_integers<std::uint32_t>(integers, tile);
+    return table;
 }
 
-/// The digits of `number`, if dividing them by 10^decimals gives it back exactly.
-std::optional<std::int64_t> digits_of(Value number, std::size_t decimals) {
-    if (decimals == 0 && number.tag() == json::Tag::Integer) return number.to_integer();
-    const double digits = std::nearbyint(number.as_number() * powers_of_ten[decimals]);
-    if (std::abs(digits) >= 0x1p53 || digits / powers_of_ten[decimals] != number.as_number()) return std::nullopt;
-    return static_cast<std::int64_t>(digits);
-}
+/// Which values a column can hold. The others are opaque.
+class Admission {
+public:
+    explicit Admission(std::span<const Value> values)
+        : has_only_integers(
+              std::ranges::none_of(values, [](Value value) { return value.tag() == json::Tag::Double; })) {}
+
+    /// -0 is left out, since it equals 0 but is not the same.
+    bool admits_number(Value value) const {
+        if (value.tag() == json::Tag::Integer) return has_only_integers || !value.is_long_integer();
+        return value.is_number() && (value.as_number() != 0 || !std::signbit(value.as_number()));
+    }
+    bool admits(Value value) const {
+        return value.is_string() ? value.as_string().size() <= max_column_string : admits_number(value);
+    }
+
+    /// Otherwise every number is taken as a double.
+    const bool has_only_integers;
+};
 
 /// Finds the different numbers and strings of a column, and sorts them.
 class Dictionary {
 public:
-    explicit Dictionary(std::span<const Value> values) : slots_(std::bit_ceil(2 * values.size() + 1)) {
-        keeps_long_integers_ =
-            std::none_of(values.begin(), values.end(), [](Value value) { return value.tag() == json::Tag::Double; });
-        values_.reserve(values.size());
-        prints_.reserve(values.size());
-    }
-
-    /// Whether `value` goes into the dictionary. -0 does not, since it equals 0 but is not the same.
-    bool admits(Value value) const {
-        if (value.is_string()) return value.as_string().size() <= max_column_string;
-        if (value.tag() == json::Tag::Integer) return keeps_long_integers_ || !is_long_integer(value);
-        return value.is_number() && (value.as_number() != 0 || !std::signbit(value.as_number()));
+    /// It has room for `capacity` different values.
+    Dictionary(std::size_t capacity, bool has_only_integers)
+        : has_only_integers_(has_only_integers), slots_(std::bit_ceil(2 * capacity + 1)) {
+        values_.reserve(capacity);
+        prints_.reserve(capacity);
     }
 
     /// Returns the value's number in order of arrival.
     std::uint32_t insert(Value value) {
-        if (value.is_number() && !keeps_long_integers_) value = Value::number(value.as_number());
+        if (value.is_number() && !has_only_integers_) value = Value::number(value.as_number());
         const std::uint64_t print = value.is_string() ? support::quick_hash(value.as_string()) : bits_of(value);
         for (std::size_t at = (print ^ print >> 29) * 0x9E3779B97F4A7C15 >> 32;; ++at) {
             std::uint32_t& slot = slots_[at & (slots_.size() - 1)];
@@ -141,110 +155,119 @@ private:
         return entries;
     }
 
-    bool keeps_long_integers_;          ///< In a column of integers alone. Elsewhere every number is taken as a double.
+    bool has_only_integers_;
     std::vector<std::uint32_t> slots_;  ///< An open-addressed table of places in `values_`, counted from 1.
     std::vector<Value> values_;
     std::vector<std::uint64_t> prints_;  ///< Of `values_`: the hash of a string, or the bits of a number.
 };
 
-/// Stores sorted numbers as narrow offsets from the least, in the fewest decimals that hold them all exactly.
-void write_numbers(const std::vector<Value>& numbers, ColumnHeader& header, std::string& tile) {
-    header.number_width = sizeof(double);
+void write_numbers(std::span<const Value> numbers, ColumnHeader& header, std::string& tile) {
+    header.number_count = static_cast<std::uint32_t>(numbers.size());
+    header.numbers_at = static_cast<std::uint32_t>(tile.size());
+    header.number_format = json::pack_numbers(numbers, tile);
     if (numbers.empty()) return;
-    for (std::size_t decimals = 0; decimals < std::size(powers_of_ten); ++decimals) {
-        if (!std::all_of(numbers.begin(), numbers.end(),
-                         [&](Value number) { return digits_of(number, decimals).has_value(); }))
-            continue;
-        header.decimals = static_cast<std::uint8_t>(decimals);
-        header.number_base = *digits_of(numbers.front(), decimals);
-        const auto offset_at = [&](std::size_t i) {
-            return static_cast<std::uint64_t>(*digits_of(numbers[i], decimals)) -
-                   static_cast<std::uint64_t>(header.number_base);
-        };
-        header.number_width = static_cast<std::uint8_t>(width_of(offset_at(numbers.size() - 1)));
-        header.numbers_at = append_narrow(numbers.size(), header.number_width, offset_at, tile);
-        return;
-    }
-    header.decimals = floating_point;
-    header.numbers_at = append_narrow(
-        numbers.size(), sizeof(double),
-        [&](std::size_t i) { return std::bit_cast<std::uint64_t>(numbers[i].as_number()); }, tile);
+    const auto [least, greatest] = std::ranges::minmax(numbers, {}, &Value::as_number);
+    header.least_number = least.as_number();
+    header.greatest_number = greatest.as_number();
+}
+
+void write_plain(std::span<const Value> numbers, ColumnHeader& header, std::string& tile) {
+    header.is_plain = 1;
+    // Doubles can be read in place where the store aligns the tile.
+    tile.append(-tile.size() % alignof(double), '\0');
+    write_numbers(numbers, header, tile);
 }
 
 void write_strings(const std::vector<Value>& strings, ColumnHeader& header, std::string& tile) {
-    if (strings.empty()) return;
-    std::vector<std::size_t> ends = {0};
-    for (const Value string : strings) ends.push_back(ends.back() + string.as_string().size());
-    header.string_end_width = static_cast<std::uint8_t>(width_of(ends.back()));
-    header.string_ends_at =
-        append_narrow(ends.size(), header.string_end_width, [&](std::size_t i) { return ends[i]; }, tile);
+    header.string_count = static_cast<std::uint32_t>(strings.size());
+    std::vector<Index> offsets = {0};
+    for (const Value string : strings)
+        offsets.push_back(offsets.back() + static_cast<Index>(string.as_string().size()));
+    header.string_offsets = write_integers(offsets, tile);
     header.strings_at = static_cast<std::uint32_t>(tile.size());
-    tile.resize(tile.size() + ends.back());
+    tile.resize(tile.size() + offsets.back());
     char* at = &tile[header.strings_at];
     for (const Value string : strings) at = bytes::copy(string.as_string(), at);
 }
 
 /// The code of a value that is not in the dictionary. Notes in `header` that its kind occurs.
 Code code_outside_dictionary(Value value, ColumnHeader& header) {
-    const Code first_array = first_number_code + header.number_count + header.string_count;
-    if (value.is_array()) return first_array + static_cast<Code>(value.size());
     if (value.is_null() || value.is_boolean()) {
         const auto code = static_cast<Code>(value.tag());
         header.kinds |= static_cast<std::uint8_t>(1U << code);
         return code;
     }
-    header.kinds |= value.is_object() ? object_kind : opaque_kind;
-    return first_array + header.array_count + (value.is_object() ? 0 : 1);
+    const Code array_code = first_number_code + header.number_count + header.string_count;
+    header.kinds |= value.is_array() ? array_kind : (value.is_object() ? object_kind : opaque_kind);
+    return array_code + (value.is_array() ? 0 : (value.is_object() ? 1 : 2));
 }
 
-void write_codes(const std::vector<Code>& codes, ColumnHeader& header, std::string& tile) {
-    header.entry_count = static_cast<std::uint32_t>(codes.size());
-    const auto [least, greatest] = std::minmax_element(codes.begin(), codes.end());
-    header.only_code = static_cast<std::uint16_t>(*least);
-    if (*least == *greatest) return;
-    header.code_width = static_cast<std::uint8_t>(width_of(*greatest));
-    header.codes_at = append_narrow(codes.size(), header.code_width, [&](std::size_t i) { return codes[i]; }, tile);
+/// Writes the codes of the entries, and where the elements of their arrays are. `codes` are those of the occurrences.
+void write_entries(const Occurrences& occurrences, const std::vector<Code>& codes, ColumnHeader& header,
+                   std::string& tile) {
+    const std::size_t count = codes.size();
+    if (count < header.entry_count) header.kinds |= 1U << undefined_code;
+    const bool is_sparse = count * entries_per_sparse_value < header.entry_count;
+    if (is_sparse) {
+        header.stored_count = static_cast<std::uint32_t>(count);
+        header.positions = write_integers(occurrences.entries, tile);
+    }
+    const auto place_of = [&](std::size_t i) { return is_sparse ? i : occurrences.entries[i]; };
+
+    std::vector<Index> integers(header.stored_count, undefined_code);
+    for (std::size_t i = 0; i < count; ++i) integers[place_of(i)] = codes[i];
+    header.codes = write_integers(integers, tile);
+    if ((header.kinds & array_kind) == 0) return;
+
+    integers.assign(header.stored_count + 1, 0);
+    for (std::size_t i = 0; i < count; ++i) {
+        if (occurrences.values[i].is_array())
+            integers[place_of(i) + 1] = static_cast<Index>(occurrences.values[i].size());
+    }
+    std::partial_sum(integers.begin(), integers.end(), integers.begin());
+    header.array_offsets = write_integers(integers, tile);
 }
 
-}  // namespace
-
-bool write_column(const ColumnPath& path, const Occurrences& occurrences, std::size_t row_count, std::string& tile) {
+void write_values(const Occurrences& occurrences, ColumnHeader& header, std::string& tile) {
     const std::vector<Value>& values = occurrences.values;
-    constexpr std::uint32_t outside = ~std::uint32_t{0};
-    ColumnHeader header{};
-    Dictionary dictionary(values);
-    std::vector<std::uint32_t> arrivals(values.size());
+    const Admission admission(values);
+    const bool may_be_plain = values.size() == header.entry_count &&
+                              std::ranges::all_of(values, [&](Value value) { return admission.admits_number(value); });
+    if (may_be_plain && occurrences.are_in_long_arrays) return write_plain(values, header, tile);
+    const std::size_t capacity =
+        may_be_plain ? std::clamp(values.size() / min_repeats, narrow_dictionary_size, max_number_dictionary_size)
+                     : values.size();
+
+    constexpr Code outside = ~Code{0};
+    Dictionary dictionary(std::min(capacity + 1, values.size()), admission.has_only_integers);
+    std::vector<Code> codes(values.size());
     for (std::size_t i = 0; i < values.size(); ++i) {
         // Each string lies in another item, and the items of a tile are more than the nearer caches hold.
         if (const Value ahead = values[std::min(i + values_prefetched, values.size() - 1)]; ahead.is_string())
             __builtin_prefetch(ahead.as_string().data());
-        arrivals[i] = dictionary.admits(values[i]) ? dictionary.insert(values[i]) : outside;
-        if (values[i].is_array())
-            header.array_count = std::max(header.array_count, static_cast<std::uint8_t>(values[i].size() + 1));
+        codes[i] = admission.admits(values[i]) ? dictionary.insert(values[i]) : outside;
+        if (dictionary.size() > capacity) return write_plain(values, header, tile);
     }
-    if (first_number_code + dictionary.size() + header.array_count + 2 > max_codes) return false;
 
-    const std::vector<Code> code_of_arrival = dictionary.sort();
-    header.number_count = static_cast<std::uint16_t>(dictionary.numbers.size());
-    header.string_count = static_cast<std::uint16_t>(dictionary.strings.size());
-    std::vector<Code> codes(path.is_below_array() ? values.size() : row_count, undefined_code);
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        codes[path.is_below_array() ? i : occurrences.rows[i]] =
-            arrivals[i] != outside ? code_of_arrival[arrivals[i]] : code_outside_dictionary(values[i], header);
-    }
-    if (values.size() < codes.size()) header.kinds |= 1U << undefined_code;
-
-    const std::size_t header_at = tile.size();
-    header.path_size = static_cast<std::uint32_t>(path.text().size());
-    tile.append(sizeof header, '\0').append(path.text());
-    write_codes(codes, header, tile);
-    if (path.is_below_array())
-        header.rows_at =
-            append_narrow(values.size(), sizeof(RowNumber), [&](std::size_t i) { return occurrences.rows[i]; }, tile);
+    const std::vector<Code> sorted_codes = dictionary.sort();
     write_numbers(dictionary.numbers, header, tile);
     write_strings(dictionary.strings, header, tile);
+    for (std::size_t i = 0; i < values.size(); ++i)
+        codes[i] = codes[i] != outside ? sorted_codes[codes[i]] : code_outside_dictionary(values[i], header);
+    write_entries(occurrences, codes, header, tile);
+}
+
+}  // namespace
+
+void write_column(const ColumnPath& path, const Occurrences& occurrences, std::size_t entry_count, std::string& tile) {
+    assert(!occurrences.entries.empty() && occurrences.entries.back() < entry_count);
+    ColumnHeader header{.path_size = static_cast<std::uint32_t>(path.text().size()),
+                        .entry_count = static_cast<std::uint32_t>(entry_count),
+                        .stored_count = static_cast<std::uint32_t>(entry_count)};
+    const std::size_t header_at = tile.size();
+    tile.append(sizeof header, '\0').append(path.text());
+    write_values(occurrences, header, tile);
     bytes::store(&tile[header_at], header);
-    return true;
 }
 
 }  // namespace orrery::store::tiles

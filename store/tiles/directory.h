@@ -1,10 +1,10 @@
 #pragma once
 
-// Which tile speaks for which items.
+// Which tile covers which items.
 //
 // A container has either no tiles, or tiles whose ranges cover all of its keys. A tile is stored under the greatest key
 // of its range. An item that has been written or deleted since its tile was built has its key in KeySpace::Overrides,
-// and for that key the tile is not to be believed.
+// until upkeep folds it into the tile's delta or rebuilds the tile. For such a key, neither of them is to be believed.
 
 #include <optional>
 #include <string>
@@ -14,7 +14,7 @@
 
 namespace orrery::store::tiles {
 
-/// The items that a tile speaks for.
+/// The items that a tile covers.
 struct TileSpan {
     /// `last_key` is the tile's key in the store.
     TileSpan(std::string_view last_key, const Tile& tile)
@@ -25,12 +25,12 @@ struct TileSpan {
     KeyRange keys;
 };
 
-/// The keys of a container's tiles, from the one that speaks for `item_key` on.
+/// The keys of a container's tiles, from the one that covers `item_key` on.
 inline KeyRange tiles_from(std::string_view item_key, const ContainerDescription& container) {
     return {std::string(item_key), container.layout.item_keys().end + '\0'};
 }
 
-/// Calls `visit(span, tile)` for each tile that speaks for some of `items`, in order. `visit` must not write.
+/// Calls `visit(span, tile)` for each tile that covers some of `items`, in order. `visit` must not write.
 template <typename Visit>
 void for_each_tile(const StoreSnapshot& snapshot, const ContainerDescription& container, const KeyRange& items,
                    Visit visit) {

@@ -5,32 +5,33 @@
 //
 //   preamble | first key of its range | header | column hashes | column offsets | column... | keys | residue
 //
-// Every column is a sorted dictionary and a code for each row, so that order and equality of values are order and
-// equality of codes. The *residue* lists where the paths that are too rare for a column occur.
+// A column has the values of one path. It has an *entry* for each row or, below an array, for each element of that
+// array in all rows. Where all entries are numbers and few repeat, the column is *plain*, and lists them. Any other
+// column has a sorted dictionary and a code for each entry. The *residue* lists where the paths occur that are too
+// rare for a column.
 
 #include <cstddef>
 #include <cstdint>
 
+#include "core/json/vectors/packed_numbers.h"
+
 namespace orrery::store::tiles {
 
-inline constexpr std::uint8_t tile_format = 1;
+inline constexpr std::uint8_t tile_format = 2;
 
 inline constexpr std::size_t max_tile_rows = 4096;
-/// Of items. It bounds the cost of rebuilding a tile of large ones.
+/// The limit on the size of a tile's items, which bounds the cost of a rebuild.
 inline constexpr std::size_t max_tile_item_bytes = std::size_t{8} << 20;
-
-/// A longer string or array is left in its item.
-inline constexpr std::size_t max_column_string = 128;
-inline constexpr std::size_t max_column_array = 64;
-
+/// A longer string is left in its item.
+inline constexpr std::size_t max_column_string = 2048;
 /// Keys are stored as differences from their predecessors, except for the first of each block.
 inline constexpr std::size_t keys_per_block = 16;
 
-using RowNumber = std::uint16_t;
-/// In the residue: the path is not indexed at all.
-inline constexpr RowNumber every_row = 0xFFFF;
+using json::Index;
+/// In the residue, this says that the path is not indexed at all.
+inline constexpr Index every_entry = 0xFFFFFFFF;
 
-/// The same in every format.
+/// This is the same in every format.
 struct [[gnu::packed]] Preamble {
     std::uint8_t format;
     std::uint16_t first_key_size;
@@ -39,54 +40,54 @@ struct [[gnu::packed]] Preamble {
 /// Offsets, here and in a column's header, count from the start of the tile.
 struct [[gnu::packed]] TileHeader {
     std::uint64_t checksum;  ///< Of everything after it.
-    std::uint64_t policy;    ///< IndexingPolicy::fingerprint.
+    std::uint64_t policy;    ///< PathRules::fingerprint.
     std::uint32_t earliest_expiry;
     std::uint32_t row_count;
     std::uint32_t column_count;
     std::uint32_t residue_count;
     std::uint32_t key_blocks_at;  ///< An offset for each block of (shared: 1 byte, rest size: 2 bytes, rest).
-    std::uint32_t residue_at;     ///< The low halves of path hashes, sorted; then a row number for each.
+    std::uint32_t residue_at;     ///< Sorted numbers of 8 bytes: the low half of a path's hash, then an entry.
 };
 
 /// A place in a column's dictionary, which lists in sort order:
 ///
-///   undefined, null, false, true | numbers | strings | an array of each length | an object | opaque
+///   undefined, null, false, true | numbers | strings | array, object, opaque
 ///
-/// Arrays and objects stand only for their shape. *Opaque* means that the value has to be read from the item.
-using Code = std::uint32_t;
+/// What an array or an object holds is in other columns. *Opaque* means that the value has to be read from the item.
+using Code = Index;
 inline constexpr Code undefined_code = 0;
 inline constexpr Code first_number_code = 4;
-inline constexpr std::size_t max_codes = 0xFFFF;
 
-/// For `ColumnHeader::decimals`: the numbers are stored as doubles.
-inline constexpr std::uint8_t floating_point = 0xFF;
+/// The bits of ColumnHeader::kinds. The four lowest stand for the four lowest codes.
+inline constexpr std::uint8_t array_kind = 1 << 4;
+inline constexpr std::uint8_t object_kind = 1 << 5;
+inline constexpr std::uint8_t opaque_kind = 1 << 6;
 
-struct [[gnu::packed]] ColumnHeader {
-    std::uint32_t entry_count;  ///< One for each row; below an array, one for each value.
-    std::uint16_t number_count;
-    std::uint16_t string_count;
-    std::uint8_t array_count;
-    std::uint8_t kinds;       ///< A bit for each of undefined, null, false, true, object and opaque that occurs.
-    std::uint8_t code_width;  ///< 1 or 2 bytes; or 0 where every entry has `only_code`.
-    std::uint8_t number_width;
-    std::uint8_t decimals;  ///< A number is (`number_base` + what is stored) / 10^decimals.
-    std::uint8_t string_end_width;
-    std::uint16_t only_code;
-    std::int64_t number_base;
-    std::uint32_t codes_at;
-    std::uint32_t rows_at;  ///< Below an array: the row number of each entry.
-    std::uint32_t numbers_at;
-    std::uint32_t string_ends_at;
-    std::uint32_t strings_at;
-    std::uint32_t path_size;  ///< The path's text follows the header.
+/// Where a list of unsigned integers is.
+struct [[gnu::packed]] IntegerTable {
+    std::uint32_t at;    ///< With a width of 0, this is the value of every integer.
+    std::uint8_t width;  ///< 0, 1, 2 or 4 bytes.
 };
 
-inline constexpr std::uint8_t object_kind = 1 << 4;
-inline constexpr std::uint8_t opaque_kind = 1 << 5;
-
-inline constexpr double powers_of_ten[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
-
-/// Zeros at the end of a tile, so that a vector load that starts inside it stays inside it.
-inline constexpr std::size_t tile_padding = 128;
+/// The path's text follows the header.
+struct [[gnu::packed]] ColumnHeader {
+    std::uint32_t path_size;
+    std::uint32_t entry_count;
+    /// If this is less than `entry_count`, the column is sparse: it stores only the defined entries.
+    std::uint32_t stored_count;
+    std::uint32_t number_count;
+    std::uint32_t string_count;
+    std::uint8_t kinds;  ///< Which codes other than numbers and strings occur.
+    std::uint8_t is_plain;
+    IntegerTable codes;           ///< Of the stored entries.
+    IntegerTable positions;       ///< In a sparse column, which entries are stored.
+    IntegerTable array_offsets;   ///< If arrays occur: for each stored entry and the end, the elements before it.
+    IntegerTable string_offsets;  ///< Where each string starts, and where the last ends.
+    std::uint32_t strings_at;
+    std::uint32_t numbers_at;
+    json::NumberFormat number_format;
+    double least_number;
+    double greatest_number;
+};
 
 }  // namespace orrery::store::tiles

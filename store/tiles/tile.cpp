@@ -26,7 +26,7 @@ Tile::Tile(std::string_view stored) : stored_(stored) {
     const auto preamble = bytes::load<Preamble>(stored.data());
     first_key_ = stored.substr(sizeof preamble, preamble.first_key_size);
     const std::size_t header_at = sizeof preamble + first_key_.size();
-    is_readable_ = preamble.format == tile_format && stored.size() >= header_at + sizeof header_ + tile_padding;
+    is_readable_ = preamble.format == tile_format && stored.size() >= header_at + sizeof header_;
     if (!is_readable_) return;
     header_ = bytes::load<TileHeader>(&stored[header_at]);
     column_hashes_ = &stored[header_at + sizeof header_];
@@ -37,39 +37,40 @@ bool Tile::has_valid_checksum() const {
            support::quick_hash(stored_.substr(sizeof(Preamble) + first_key_.size() + sizeof header_.checksum));
 }
 
-Column Tile::column(const ColumnPath& path, CodeBuffer& room) const {
+Column Tile::column(const ColumnPath& path, std::size_t entry_count, Column::Room& room) const {
     const std::size_t count = header_.column_count;
     const auto hash_at = [&](std::size_t i) { return load_at<std::uint64_t>(column_hashes_, i); };
     for (std::size_t i = first_not<std::size_t>(0, count, [&](std::size_t at) { return hash_at(at) < path.hash(); });
          i < count && hash_at(i) == path.hash(); ++i) {
         const char* at = stored_.data() + load_at<std::uint32_t>(column_hashes_ + count * sizeof(std::uint64_t), i);
         const auto header = bytes::load<ColumnHeader>(at);
-        if (std::string_view(at + sizeof header, header.path_size) == path.text()) return {header, stored_.data()};
+        if (std::string_view(at + sizeof header, header.path_size) == path.text() && header.entry_count == entry_count)
+            return {header, stored_.data(), room};
     }
 
-    const char* rows = stored_.data() + header_.residue_at + header_.residue_count * sizeof(std::uint32_t);
+    const auto entry_at = [&](std::size_t i) {
+        return static_cast<Index>(load_at<std::uint64_t>(stored_.data() + header_.residue_at, i));
+    };
     const auto is_unindexed = [&](std::uint64_t hash) {
         const auto [begin, end] = find_in_residue(hash);
-        return begin < end && load_at<RowNumber>(rows, end - 1) == every_row;
+        return begin < end && entry_at(end - 1) == every_entry;
     };
-    if (is_unindexed(path.hash()) ||
-        std::any_of(path.enclosing_hashes().begin(), path.enclosing_hashes().end(), is_unindexed)) {
-        if (!path.is_below_array()) return Column::all_opaque();
-        room.clear();
-        for (std::size_t row = 0; row < row_count(); ++row) bytes::append(room, static_cast<RowNumber>(row));
-        return Column::opaque_entries(room.data(), row_count());
-    }
+    if (is_unindexed(path.hash()) || std::ranges::any_of(path.enclosing_hashes(), is_unindexed))
+        return Column::all_opaque();
+
     const auto [begin, end] = find_in_residue(path.hash());
-    if (path.is_below_array()) return Column::opaque_entries(rows + begin * sizeof(RowNumber), end - begin);
-    if (begin == end) return Column::all_undefined();
-    room.assign(row_count() + tile_padding, undefined_code);
-    for (std::size_t i = begin; i < end; ++i) room[load_at<RowNumber>(rows, i)] = Column::bare_opaque_code;
-    return Column::partly_opaque(room.data());
+    if (begin == end) return {};
+    room.assign(entry_count, undefined_code);
+    // Another path with the same hash may have more entries.
+    for (std::size_t i = begin; i < end && entry_at(i) < entry_count; ++i) room[entry_at(i)] = Column::bare_opaque_code;
+    return Column::partly_opaque(room);
 }
 
 std::pair<std::size_t, std::size_t> Tile::find_in_residue(std::uint64_t hash) const {
     const auto low_half = static_cast<std::uint32_t>(hash);
-    const auto hash_at = [&](std::size_t i) { return load_at<std::uint32_t>(stored_.data() + header_.residue_at, i); };
+    const auto hash_at = [&](std::size_t i) {
+        return load_at<std::uint64_t>(stored_.data() + header_.residue_at, i) >> 32;
+    };
     return {first_not<std::size_t>(0, header_.residue_count, [&](std::size_t i) { return hash_at(i) < low_half; }),
             first_not<std::size_t>(0, header_.residue_count, [&](std::size_t i) { return hash_at(i) <= low_half; })};
 }

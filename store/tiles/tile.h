@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string_view>
 
 #include "orrery/item_store.h"
@@ -23,12 +24,11 @@ public:
     const TileHeader& header() const { return header_; }
     std::size_t row_count() const { return header_.row_count; }
     bool has_valid_checksum() const;
+    std::string_view stored() const { return stored_; }
 
-    /// Room for the codes of a column that has to be made up from the residue.
-    using CodeBuffer = std::string;
-    /// Any path has a column, if only an opaque one. The result may borrow from `room`. Below an array it speaks only
-    /// of the rows in which the array's own code is not opaque.
-    Column column(const ColumnPath& path, CodeBuffer& room) const;
+    /// Any path has a column, if only an opaque one. `entry_count` is the number of rows or, below an array, of its
+    /// elements, where the array itself must not be opaque. The result may borrow from `room`.
+    Column column(const ColumnPath& path, std::size_t entry_count, Column::Room& room) const;
 
 private:
     friend class KeyReader;
@@ -55,6 +55,11 @@ public:
     std::string_view key(std::size_t row);
     /// The first row whose key is not less than `key`, or the row count.
     std::size_t lower_bound(std::string_view key);
+    /// The row that has `wanted`, if there is one.
+    std::optional<std::size_t> find(std::string_view wanted) {
+        const std::size_t row = lower_bound(wanted);
+        return row < tile_->row_count() && key(row) == wanted ? std::optional(row) : std::nullopt;
+    }
 
 private:
     const char* block(std::size_t number) const;

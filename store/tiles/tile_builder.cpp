@@ -14,9 +14,10 @@ namespace {
 
 using json::Value;
 
-/// A path gets a column if it occurs once in this many rows. A rarer one costs less in the residue.
-constexpr std::size_t rows_per_occurrence = 16;
-
+/// A path gets a column if it occurs this often, or once in this many entries. A rarer one costs less in the residue.
+constexpr std::size_t min_occurrences = 4;
+constexpr std::size_t entries_per_occurrence = 16;
+constexpr std::size_t long_array_size = 32;
 /// A column holds its whole path, so nothing is indexed below one this long.
 constexpr std::size_t max_explored_path = 512;
 
@@ -27,7 +28,11 @@ struct Node {
     bool is_included;
     bool is_explored;  ///< Whether what lies below it is looked at.
 
+    const Node* array = nullptr;  ///< The nearest path above whose elements this one lies in, if any.
+
     Occurrences occurrences{};
+    Index element_count = 0;  ///< In all of the arrays at this path.
+    bool has_column = false;
     bool hides_subtree = false;
     Node* elements = nullptr;
     std::unordered_map<std::string_view, Node*> members{};
@@ -49,62 +54,61 @@ public:
         nodes[0].occurrences.add(row_, Value::integer(static_cast<std::int64_t>(item.rid_number())));
         nodes[1].occurrences.add(row_, Value::integer(item.expiry()));
         nodes[2].occurrences.add(row_, Value::integer(item.timestamp()));
-        add_members(root_, item.body());
+        add_members(root_, row_, item.body());
         ++row_;
     }
 
     std::deque<Node> nodes;
 
 private:
-    Node* make_node(ColumnPath path, std::string_view name) {
+    Node* make_node(ColumnPath path, std::string_view name, const Node* array) {
         const bool is_included = rules_.includes(path);
         const bool is_explored = path.text().size() < max_explored_path && rules_.includes_below(path);
-        return &nodes.emplace_back(Node{std::move(path), name, is_included, is_explored});
+        return &nodes.emplace_back(Node{std::move(path), name, is_included, is_explored, array});
     }
 
-    void add_members(Node& parent, Value object) {
+    void add_members(Node& parent, Index entry, Value object) {
         Node** guess = &parent.first_member;
         for (const auto [name, value] : object.members()) {
             if (*guess == nullptr || !bytes::equal((*guess)->name, name)) [[unlikely]] {
                 Node*& known = parent.members[name];
-                if (known == nullptr) known = make_node(parent.path.member(name), name);
+                if (known == nullptr) known = make_node(parent.path.member(name), name, parent.array);
                 *guess = known;
             }
-            add_value(**guess, value);
+            add_value(**guess, entry, value);
             guess = &(*guess)->next_sibling;
         }
     }
 
-    void add_value(Node& node, Value value) {
-        if (!value.is_container()) return node.occurrences.add(row_, node.is_included ? value : Value());
-        const bool is_opaque = value.is_array() && (value.size() > max_column_array || node.path.is_below_array());
-        node.occurrences.add(row_, is_opaque ? Value() : value);
+    void add_value(Node& node, Index entry, Value value) {
+        node.occurrences.add(entry, node.is_included || value.is_container() ? value : Value());
+        if (!value.is_container()) return;
+        Index element = node.element_count;
+        if (value.is_array()) node.element_count += static_cast<Index>(value.size());
         node.hides_subtree |= !node.is_explored;
-        if (is_opaque || !node.is_explored) return;
-        if (value.is_object()) return add_members(node, value);
-        if (node.elements == nullptr) node.elements = make_node(node.path.elements(), {});
-        for (const Value element : value.elements()) add_value(*node.elements, element);
+        if (!node.is_explored) return;
+
+        if (value.is_object()) return add_members(node, entry, value);
+        if (node.elements == nullptr) node.elements = make_node(node.path.elements(), {}, &node);
+        node.elements->occurrences.are_in_long_arrays |= value.size() >= long_array_size;
+        for (const Value child : value.elements()) add_value(*node.elements, element++, child);
     }
 
     const PathRules& rules_;
     Node root_{};
-    std::size_t row_ = 0;
+    Index row_ = 0;
 };
 
-/// Hashes and row numbers, each pair in one number that sorts by both.
 class Residue {
 public:
-    void add(std::uint64_t hash, RowNumber row) {
-        entries_.push_back(std::uint64_t{static_cast<std::uint32_t>(hash)} << 16 | row);
-    }
+    void add(std::uint64_t hash, Index entry) { entries_.push_back(hash << 32 | entry); }
 
     void write(TileHeader& header, std::string& tile) {
         std::sort(entries_.begin(), entries_.end());
         entries_.erase(std::unique(entries_.begin(), entries_.end()), entries_.end());
         header.residue_count = static_cast<std::uint32_t>(entries_.size());
         header.residue_at = static_cast<std::uint32_t>(tile.size());
-        for (const std::uint64_t entry : entries_) bytes::append(tile, static_cast<std::uint32_t>(entry >> 16));
-        for (const std::uint64_t entry : entries_) bytes::append(tile, static_cast<RowNumber>(entry));
+        for (const std::uint64_t entry : entries_) bytes::append(tile, entry);
     }
 
 private:
@@ -129,39 +133,35 @@ void write_keys(std::span<const StoreEntry> rows, TileHeader& header, std::strin
 }
 
 /// Writes the table of columns and the columns, and puts the other paths into `residue`.
-void write_columns(const std::deque<Node>& nodes, TileHeader& header, Residue& residue, std::string& tile) {
-    const auto leave_in_items = [&](const Node& node) {
-        for (const RowNumber row : node.occurrences.rows) residue.add(node.path.hash(), row);
+void write_columns(std::deque<Node>& nodes, TileHeader& header, Residue& residue, std::string& tile) {
+    const auto entry_count = [&](const Node& node) -> std::size_t {
+        return node.array != nullptr ? node.array->element_count : header.row_count;
     };
     std::vector<const Node*> common;
-    for (const Node& node : nodes) {
-        if (node.hides_subtree) residue.add(node.path.subtree_hash(), every_row);
-        if (node.occurrences.rows.empty()) continue;
+    for (Node& node : nodes) {
+        // An array without a column is read from its item, elements and all.
+        const std::size_t count = node.occurrences.entries.size();
+        if (count == 0 || (node.array != nullptr && !node.array->has_column)) continue;
+        if (node.hides_subtree) residue.add(node.path.subtree_hash(), every_entry);
         if (!node.is_included && !node.is_explored) {
-            residue.add(node.path.hash(), every_row);
+            residue.add(node.path.hash(), every_entry);
+        } else if (count >= min_occurrences || count * entries_per_occurrence >= entry_count(node)) {
+            node.has_column = true;
+            common.push_back(&node);
         } else {
-            node.occurrences.rows.size() * rows_per_occurrence >= header.row_count ? common.push_back(&node)
-                                                                                   : leave_in_items(node);
+            for (const Index entry : node.occurrences.entries) residue.add(node.path.hash(), entry);
         }
     }
-    std::stable_sort(common.begin(), common.end(),
-                     [](const Node* left, const Node* right) { return left->path.hash() < right->path.hash(); });
+    std::ranges::stable_sort(common, {}, [](const Node* node) { return node->path.hash(); });
 
-    const std::size_t table_at = tile.size();
-    tile.resize(table_at + common.size() * (sizeof(std::uint64_t) + sizeof(std::uint32_t)));
-    std::string hashes;
-    std::string offsets;
-    for (const Node* node : common) {
-        const auto offset = static_cast<std::uint32_t>(tile.size());
-        if (!write_column(node->path, node->occurrences, header.row_count, tile)) {
-            leave_in_items(*node);
-            continue;
-        }
-        bytes::append(hashes, node->path.hash());
-        bytes::append(offsets, offset);
-        ++header.column_count;
+    header.column_count = static_cast<std::uint32_t>(common.size());
+    for (const Node* node : common) bytes::append(tile, node->path.hash());
+    const std::size_t offsets_at = tile.size();
+    tile.resize(offsets_at + common.size() * sizeof(std::uint32_t));
+    for (std::size_t i = 0; i < common.size(); ++i) {
+        bytes::store(&tile[offsets_at + i * sizeof(std::uint32_t)], static_cast<std::uint32_t>(tile.size()));
+        write_column(common[i]->path, common[i]->occurrences, entry_count(*common[i]), tile);
     }
-    (hashes + offsets).copy(&tile[table_at], std::string::npos);
 }
 
 }  // namespace
@@ -188,7 +188,6 @@ std::string build_tile(std::string_view first_key, std::span<const StoreEntry> r
     write_columns(shredder.nodes, header, residue, tile);
     write_keys(rows, header, tile);
     residue.write(header, tile);
-    tile.append(tile_padding, '\0');
 
     bytes::store(&tile[header_at], header);
     bytes::store(&tile[header_at],

@@ -1,9 +1,10 @@
 #include "store/tiles/tile_reader.h"
 
+#include <utility>
+
 #include "orrery/error.h"
-#include "store/format/system_properties.h"
+#include "store/format/scan.h"
 #include "store/tiles/directory.h"
-#include "store/tiles/selection.h"
 
 namespace orrery::store::tiles {
 namespace {
@@ -11,95 +12,141 @@ namespace {
 /// Stepping over this many items costs about as much as seeking past them.
 constexpr std::size_t max_steps = 16;
 
-[[noreturn]] void refuse_as_damaged() {
-    throw Error(Status::InternalServerError, "the automatic index does not agree with the items",
-                {.hint = "to rebuild it, set the indexing mode to none and back"});
-}
+/// Says for ascending ranges of keys whether they have overrides.
+class OverrideFinder {
+public:
+    OverrideFinder(const StoreSnapshot& snapshot, const KeyRange& keys)
+        : cursor_(snapshot.scan(KeySpace::Overrides, keys.begin, keys.end)), has_next_(cursor_->next(next_)) {}
 
-/// Of the system properties, only `_ts` has a column.
-bool is_made_on_demand(const ColumnPath& path) {
-    if (path.text() == ColumnPath::timestamp().text()) return false;
-    return path.text().size() > 1 && path.text()[1] == '_' && find_system_property(path.text().substr(1));
+    bool any_in(const KeyRange& keys) {
+        if (has_next_ && next_.key < keys.begin) {
+            cursor_->seek(keys.begin);
+            has_next_ = cursor_->next(next_);
+        }
+        return has_next_ && next_.key < keys.end;
+    }
+
+private:
+    std::unique_ptr<StoreCursor> cursor_;
+    StoreEntry next_;
+    bool has_next_;
+};
+
+/// The rows from `begin` up to `end` that are not in `excluded`.
+json::Selection rows_except(std::size_t begin, std::size_t end, const RowBits& excluded, json::Arena& arena) {
+    Index* rows = arena.allocate_array<Index>(end - begin);
+    std::size_t count = 0;
+    for (std::size_t row = begin; row < end; ++row) {
+        rows[count] = static_cast<Index>(row);
+        count += excluded.contains(row) ? 0 : 1;
+    }
+    return {rows, count};
 }
 
 }  // namespace
 
-TileReader::TileReader(const StoreSnapshot& snapshot, const ContainerDescription& container)
-    : snapshot_(snapshot),
-      item_keys_(container.layout.item_keys()),
-      tile_cursor_(snapshot.scan(KeySpace::Tiles, item_keys_.begin, tiles_from(item_keys_.begin, container).end)),
-      override_cursor_(snapshot.scan(KeySpace::Overrides, item_keys_.begin, item_keys_.end)) {}
-
-TileReader::ColumnNumber TileReader::add_column(ColumnPath path) {
-    const bool is_in_tiles = !is_made_on_demand(path);
-    columns_.push_back(std::make_unique<Source>(Source{std::move(path), is_in_tiles}));
-    return columns_.size() - 1;
+void refuse_as_damaged() {
+    throw Error(Status::InternalServerError, "the automatic index does not agree with the items",
+                {.hint = "to rebuild it, set the indexing mode to none and back"});
 }
 
-bool TileReader::open(const KeyRange& keys, Seconds now) {
+bool list_parts(const StoreSnapshot& snapshot, const ContainerDescription& container, KeyRange keys,
+                std::vector<Part>& parts, const std::function<void(std::string_view, bool)>& needs_upkeep) {
+    const KeyRange tiles = tiles_from(keys.begin, container);
+    const auto cursor = snapshot.scan(KeySpace::Tiles, tiles.begin, tiles.end);
     StoreEntry stored;
-    tile_cursor_->seek(keys.begin);
-    if (!tile_cursor_->next(stored)) refuse_as_damaged();
-    ++openings_;
-    tile_key_ = stored.key;
-    tile_ = Tile(stored.value);
-    fetched_row_ = RowSet::none;
-    has_read_codes_ = false;
-    if (!tile_.is_readable()) return false;
-    keys_.open(tile_);
-    find_live_rows(keys, now);
+    if (!cursor->next(stored)) return false;
+
+    const bool may_have_deltas = count_entries(snapshot, KeySpace::Tiles, delta_keys(container), 1) > 0;
+    OverrideFinder overrides(snapshot, keys);
+    for (bool is_last = false; !is_last; is_last = is_last || !cursor->next(stored)) {
+        std::string end;
+        end.reserve(stored.key.size() + 1);
+        end.append(stored.key).push_back('\0');
+        is_last = end >= keys.end;
+        Part part{{std::exchange(keys.begin, end), is_last ? keys.end : std::move(end)}};
+
+        const bool is_readable = Tile(stored.value).is_readable();
+        if (is_readable) {
+            part.kind = Part::Kind::Tile;
+            part.has_delta = may_have_deltas && snapshot.get(KeySpace::Tiles, delta_key(container, stored.key));
+            part.has_overrides = overrides.any_in(part.keys);
+        }
+        if (!is_readable || part.has_delta || part.has_overrides) needs_upkeep(stored.key, is_readable);
+
+        const std::size_t first = parts.size();
+        parts.push_back(std::move(part));
+        if (parts[first].has_delta) parts.emplace_back(Part(parts[first])).kind = Part::Kind::Delta;
+        if (parts[first].has_overrides) parts.emplace_back(Part(parts[first])).kind = Part::Kind::Overridden;
+    }
     return true;
 }
 
-void TileReader::find_live_rows(const KeyRange& keys, Seconds now) {
-    live_rows_ = RowSet::between(keys.begin <= tile_.first_key() ? 0 : keys_.lower_bound(keys.begin),
-                                 keys.end > tile_key_ ? tile_.row_count() : keys_.lower_bound(keys.end));
-    overrides_.clear();
-    override_cursor_->seek(keys.begin);
-    for (StoreEntry entry; override_cursor_->next(entry) && entry.key < keys.end;) {
-        const std::size_t row = keys_.lower_bound(entry.key);
-        if (row < tile_.row_count() && keys_.key(row) == entry.key) live_rows_.erase(row);
-        overrides_.push_back({std::string(entry.key), row});
+TileReader::TileReader(const StoreSnapshot& snapshot, const ContainerDescription& container)
+    : snapshot_(snapshot),
+      container_(container),
+      item_keys_(container.layout.item_keys()),
+      tile_cursor_(snapshot.scan(KeySpace::Tiles, item_keys_.begin, tiles_from(item_keys_.begin, container).end)) {}
+
+void TileReader::open(const Part& part) {
+    assert(part.kind == Part::Kind::Tile || part.kind == Part::Kind::Delta);
+    StoreEntry stored;
+    tile_cursor_->seek(part.keys.begin);
+    if (!tile_cursor_->next(stored)) refuse_as_damaged();
+    part_ = &part;
+    tile_key_ = stored.key;
+    tile_ = part.kind == Part::Kind::Tile ? Tile(stored.value) : Delta::find(snapshot_, container_, tile_key_)->tile;
+    if (!tile_.is_readable()) refuse_as_damaged();
+    keys_.open(tile_);
+    fetched_row_ = no_row;
+    ever_fetched_ = {};
+}
+
+json::Selection TileReader::live_rows(Seconds now, json::Arena& arena) {
+    const KeyRange& keys = part_->keys;
+    const std::size_t begin = keys.begin <= tile_.first_key() ? 0 : keys_.lower_bound(keys.begin);
+    const std::size_t end = keys.end > tile_key_ ? tile_.row_count() : keys_.lower_bound(keys.end);
+    const bool has_outdated = part_->has_delta && part_->kind == Part::Kind::Tile;
+    const bool has_expired = tile_.header().earliest_expiry <= now;
+    if (!has_outdated && !has_expired && !part_->has_overrides) return json::Selection::range(begin, end - begin);
+
+    RowBits dead = has_outdated ? Delta::find(snapshot_, container_, tile_key_)->outdated : RowBits();
+    if (part_->has_overrides) {
+        for_each_entry(snapshot_, KeySpace::Overrides, keys, [&](const StoreEntry& overridden) {
+            if (const std::optional<std::size_t> row = keys_.find(overridden.key)) dead.insert(*row);
+        });
     }
-
-    if (tile_.header().earliest_expiry > now) return;
-    Tile::CodeBuffer room;
-    const Column expiries = tile_.column(ColumnPath::expiry(), room);
-    const CodeRange past[] = {{first_number_code, expiries.equal_range(json::Value::integer(now)).end}};
-    live_rows_ -= select_rows(expiries, past, live_rows_);
+    if (has_expired) {
+        Column::Room room;
+        const Column expiries = tile_.column(ColumnPath::expiry(), tile_.row_count(), room);
+        for (std::size_t row = begin; row < end; ++row) {
+            const json::Value expiry =
+                expiries.is_plain() ? expiries.numbers()[row] : expiries.value(expiries.codes()[row]);
+            if (expiry.as_number() <= now) dead.insert(row);
+        }
+    }
+    return rows_except(begin, end, dead, arena);
 }
 
-void TileReader::load(Source& source) const {
-    source.column = source.is_in_tiles ? tile_.column(source.path, source.room) : Column::all_opaque();
-    source.opening = openings_;
-}
-
-RowSet TileReader::rows_with(ColumnNumber number, std::span<const CodeRange> ranges, const RowSet& candidates) {
-    const Column& codes = column(number);
-    if (std::none_of(ranges.begin(), ranges.end(), [&](CodeRange range) { return codes.may_hold(range); })) return {};
-    has_read_codes_ |= codes.code_width() > 0;
-    return (columns_[number]->path.is_below_array() ? select_rows_by_element : select_rows)(codes, ranges, candidates);
-}
-
-std::uint64_t TileReader::rid_number(std::size_t row) {
-    if (rid_numbers_.opening != openings_) load(rid_numbers_);
-    const Column& column = rid_numbers_.column;
-    return static_cast<std::uint64_t>(column.value(column.code(row)).to_integer().value_or(0));
-}
-
-StoreEntry TileReader::fetch(std::size_t row) {
-    if (row == fetched_row_) return fetched_;
+StoredItem TileReader::fetch(std::size_t row) {
+    if (row == fetched_row_) return StoredItem(fetched_.value);
     const std::string_view key = keys_.key(row);
     if (!item_cursor_) item_cursor_ = snapshot_.scan(KeySpace::Items, item_keys_.begin, item_keys_.end);
-    const bool is_near = row > fetched_row_ && row - fetched_row_ <= max_steps;
+    const bool is_near = part_->kind == Part::Kind::Tile && row > fetched_row_ && row - fetched_row_ <= max_steps;
     if (!is_near) item_cursor_->seek(key);
-    // Overrides may have added or removed items on the way, so only the key tells when the cursor is there.
+
+    // Items may have been added or removed on the way, so only the key tells when the cursor is there.
     std::strong_ordering order = std::strong_ordering::less;
     while (std::is_lt(order) && item_cursor_->next(fetched_)) order = fetched_.key <=> key;
     if (std::is_neq(order)) refuse_as_damaged();
     fetched_row_ = row;
-    ++fetch_count_;
-    return fetched_;
+    fetch_count_ += ever_fetched_.contains(row) ? 0 : 1;
+    ever_fetched_.insert(row);
+    return StoredItem(fetched_.value);
+}
+
+std::uint64_t TileReader::take_fetch_count() {
+    return std::exchange(fetch_count_, 0);
 }
 
 }  // namespace orrery::store::tiles

@@ -6,6 +6,7 @@
 #include "core/support/worker_pool.h"
 #include "store/catalog/catalog.h"
 #include "store/format/scan.h"
+#include "store/tiles/delta.h"
 #include "store/tiles/path_rules.h"
 #include "store/tiles/rebuild.h"
 
@@ -16,48 +17,35 @@ using namespace std::chrono_literals;
 
 /// Writers are quiet once none has committed for this long.
 constexpr auto quiet_period = 200ms;
-/// While they are not, upkeep takes a turn this often.
-constexpr auto busy_period = 5s;
+/// While they are not, upkeep rests between its turns for this long, or for this many times as long as the last took.
+constexpr auto shortest_rest = 50ms;
+constexpr int rest_per_turn = 16;
 
-/// Someone waits for these rebuilds, so it takes more overrides to make them worth while.
-constexpr std::size_t min_overrides_at_close = 16;
-constexpr std::size_t min_overrides_when_busy = 256;
-constexpr std::size_t only_outdated = max_tile_rows;
-
-/// Which of the tiles that speak for `keys` need rebuilding.
-std::vector<TileSpan> select_tiles(const StoreSnapshot& snapshot, const ContainerDescription& container,
-                                   std::span<const std::string> keys, std::size_t min_overrides) {
-    const std::uint64_t policy = PathRules(indexing_policy_of(container)).fingerprint();
-    std::vector<TileSpan> spans;
-    for (const std::string& key : keys) {
-        for_each_tile(snapshot, container, {key, {}}, [&](TileSpan span, const Tile& tile) {
-            if (!tile.is_readable() || tile.header().policy != policy ||
-                count_entries(snapshot, KeySpace::Overrides, span.keys, min_overrides) == min_overrides) {
-                spans.push_back(std::move(span));
-            }
-        });
-    }
-    return spans;
-}
+/// Reading this many overrides costs about as much as scanning a tile.
+constexpr std::size_t min_overrides = 3;
+/// The tiles that one transaction deals with, for each core. A fold takes a small part of the time of a rebuild.
+constexpr std::size_t rebuilds_at_once = 2;
+constexpr std::size_t folds_at_once = 32;
 
 }  // namespace
 
 Upkeep::~Upkeep() {
     thread_ = {};
-    if (has_written_) fold(pending_, min_overrides_at_close, [] { return false; });
+    if (works_at_close_) work(pending_, Task::Fold, [] { return false; });
 }
 
 void Upkeep::note_written(ContainerNumber container, std::span<const std::string> tiles) {
     if (tiles.empty()) return;
     last_write_ = Clock::now();
     const std::lock_guard lock(mutex_);
-    has_written_ = true;
+    works_at_close_ = true;
     add(container, tiles);
 }
 
-void Upkeep::note_read(ContainerNumber container, std::string_view tile) {
+void Upkeep::note_read(ContainerNumber container, std::string_view tile, bool is_readable) {
     const std::string tiles[] = {std::string(tile)};
     const std::lock_guard lock(mutex_);
+    works_at_close_ |= !is_readable;
     add(container, tiles);
 }
 
@@ -69,32 +57,44 @@ void Upkeep::add(ContainerNumber container, std::span<const std::string> tiles) 
 
 void Upkeep::run(const std::stop_token& stop) {
     const auto is_quiet = [&] { return Clock::now() - last_write_.load() >= quiet_period; };
+    Clock::duration rest = shortest_rest;
     std::unique_lock lock(mutex_);
     while (has_work_.wait(lock, stop, [&] { return !pending_.empty(); }) && !stop.stop_requested()) {
-        const Clock::time_point turn = Clock::now() + busy_period;
+        const Clock::time_point turn = Clock::now() + rest;
         do {
-            has_work_.wait_for(lock, stop, quiet_period, [] { return false; });
+            has_work_.wait_for(lock, stop, shortest_rest, [] { return false; });
         } while (!stop.stop_requested() && !is_quiet() && Clock::now() < turn);
 
-        // A turn among busy writers leaves its tiles pending, for a closer look when they are quiet.
+        // A turn among busy writers leaves its tiles pending, to be rebuilt when they are quiet.
         const bool was_quiet = is_quiet();
         TileKeys tiles = was_quiet ? std::exchange(pending_, {}) : pending_;
         lock.unlock();
-        fold(tiles, was_quiet ? min_overrides_when_quiet : min_overrides_when_busy,
+        const Clock::time_point start = Clock::now();
+        work(tiles, was_quiet ? Task::Rebuild : Task::Fold,
              [&] { return stop.stop_requested() || (was_quiet && !is_quiet()); });
+        rest = was_quiet ? Clock::duration(shortest_rest) : rest_per_turn * (Clock::now() - start);
         lock.lock();
         for (auto& [container, keys] : tiles) pending_[container].merge(keys);
     }
 }
 
-void Upkeep::fold(TileKeys& tiles, std::size_t min_overrides, const std::function<bool()>& is_interrupted) {
+void Upkeep::work(TileKeys& tiles, Task task, const std::function<bool()>& is_interrupted) {
     while (!tiles.empty() && !is_interrupted()) {
         auto& [container, keys] = *tiles.begin();
-        std::vector<std::string> batch;
-        while (!keys.empty() && batch.size() < 2 * support::core_count())
-            batch.push_back(std::move(keys.extract(keys.begin()).value()));
         try {
-            fold(container, batch, min_overrides);
+            // Looking first keeps writers from waiting when there is nothing to do.
+            std::vector<std::string> batch;
+            const std::size_t batch_size =
+                (task == Task::Fold ? folds_at_once : rebuilds_at_once) * support::core_count();
+            auto snapshot = store_.snapshot();
+            const std::optional<ContainerDescription> description = read_container(*snapshot, container);
+            while (!keys.empty() && batch.size() < batch_size) {
+                std::string key = std::move(keys.extract(keys.begin()).value());
+                if (description && !select(*snapshot, *description, {&key, 1}, task).empty())
+                    batch.push_back(std::move(key));
+            }
+            snapshot.reset();
+            if (!batch.empty()) work(container, batch, task);
         } catch (const std::exception&) {
             // The store is read-only or full. Queries stay right without upkeep, and writers report the cause.
             keys.clear();
@@ -103,16 +103,33 @@ void Upkeep::fold(TileKeys& tiles, std::size_t min_overrides, const std::functio
     }
 }
 
-void Upkeep::fold(ContainerNumber container, std::span<const std::string> tiles, std::size_t min_overrides) {
-    // Looking first keeps writers from waiting when there is nothing to do.
-    auto snapshot = store_.snapshot();
-    const std::optional<ContainerDescription> description = read_container(*snapshot, container);
-    if (!description || select_tiles(*snapshot, *description, tiles, min_overrides).empty()) return;
-    snapshot.reset();
+void Upkeep::work(ContainerNumber container, std::span<const std::string> tiles, Task task) {
     store_.transact({}, [&](StoreTransaction& transaction) {
-        const std::optional<ContainerDescription> current = read_container(transaction, container);
-        if (current) rebuild(transaction, *current, select_tiles(transaction, *current, tiles, min_overrides));
+        const std::optional<ContainerDescription> description = read_container(transaction, container);
+        if (!description) return;
+        (task == Task::Fold ? fold_into_deltas : rebuild)(transaction, *description,
+                                                          select(transaction, *description, tiles, task));
     });
+}
+
+/// Which of the tiles that now cover the keys in `tiles` need the task.
+std::vector<TileSpan> Upkeep::select(const StoreSnapshot& snapshot, const ContainerDescription& container,
+                                     std::span<const std::string> tiles, Task task) {
+    const std::uint64_t policy = PathRules(indexing_policy_of(container)).fingerprint();
+    const auto needs_task = [&](const TileSpan& span, const Tile& tile) {
+        if (!tile.is_readable() || tile.header().policy != policy) return true;
+        if (task == Task::Rebuild && Delta::find(snapshot, container, span.last_key())) return true;
+        return task != Task::ApplyPolicy &&
+               count_entries(snapshot, KeySpace::Overrides, span.keys, min_overrides) == min_overrides;
+    };
+    std::vector<TileSpan> spans;
+    for (const std::string& key : tiles) {
+        for_each_tile(snapshot, container, {key, {}}, [&](TileSpan span, const Tile& tile) {
+            const bool is_repeat = !spans.empty() && spans.back().keys.end == span.keys.end;
+            if (!is_repeat && needs_task(span, tile)) spans.push_back(std::move(span));
+        });
+    }
+    return spans;
 }
 
 void Upkeep::apply_policy(ContainerNumber container) {
@@ -127,7 +144,7 @@ void Upkeep::apply_policy(ContainerNumber container) {
                       [&](const TileSpan& span, const Tile&) { tiles[container].emplace(span.last_key()); });
         if (tiles.empty()) build_first_tiles(transaction, *description);
     });
-    fold(tiles, only_outdated, [] { return false; });
+    work(tiles, Task::ApplyPolicy, [] { return false; });
 }
 
 }  // namespace orrery::store::tiles

@@ -1,8 +1,12 @@
 #include "store/tiles/verify_tiles.h"
 
+#include <algorithm>
+#include <deque>
+
 #include <fmt/core.h>
 
 #include "store/format/scan.h"
+#include "store/tiles/delta.h"
 #include "store/tiles/directory.h"
 #include "store/tiles/tile_builder.h"
 #include "store/tiles/well_formed.h"
@@ -10,40 +14,55 @@
 namespace orrery::store::tiles {
 namespace {
 
-/// Whether the tile and the items have the same keys, apart from the overridden ones.
-bool has_same_keys(const StoreSnapshot& snapshot, const KeyRange& keys, const Tile& tile) {
-    const auto is_overridden = [&](std::string_view key) { return snapshot.get(KeySpace::Overrides, key).has_value(); };
-    std::vector<std::string> in_items;
-    for_each_entry(snapshot, KeySpace::Items, keys, [&](const StoreEntry& row) {
-        if (!is_overridden(row.key)) in_items.emplace_back(row.key);
-    });
-    std::vector<std::string> in_tile;
-    KeyReader reader;
-    reader.open(tile);
-    for (std::size_t row = 0; row < tile.row_count(); ++row) {
-        if (!is_overridden(reader.key(row))) in_tile.emplace_back(reader.key(row));
-    }
-    return in_items == in_tile;
+bool is_sound(const Tile& tile) {
+    return tile.is_readable() && tile.has_valid_checksum() && is_well_formed(tile.stored());
 }
 
-/// Empty for a sound tile. One without overrides must be just what its items would give again.
-std::string_view find_fault(const StoreSnapshot& snapshot, const TileSpan& span, const Tile& tile,
-                            const PathRules& rules) {
-    const KeyRange& keys = span.keys;
+/// Checks a tile or its delta against the items. It appends the keys for which the tile is believed.
+class ContentCheck {
+public:
+    ContentCheck(const StoreSnapshot& snapshot, const PathRules& rules) : snapshot_(snapshot), rules_(rules) {}
+
+    bool is_overridden(std::string_view key) const { return snapshot_.get(KeySpace::Overrides, key).has_value(); }
+
+    /// A tile whose rows are all current must be just what its items would give again.
+    bool holds_its_items(const Tile& tile, const RowBits& outdated) {
+        std::vector<StoreEntry> rows;
+        KeyReader reader;
+        reader.open(tile);
+        for (std::size_t row = 0; row < tile.row_count(); ++row) {
+            if (outdated.contains(row) || is_overridden(reader.key(row))) continue;
+            const std::string& key = believed.emplace_back(reader.key(row));
+            if (const auto item = snapshot_.get(KeySpace::Items, key)) rows.push_back({key, *item});
+        }
+        if (rows.size() < tile.row_count() || tile.header().policy != rules_.fingerprint()) return true;
+        return build_tile(tile.first_key(), rows, rules_) == tile.stored();
+    }
+
+    std::deque<std::string> believed;
+
+private:
+    const StoreSnapshot& snapshot_;
+    const PathRules& rules_;
+};
+
+/// Empty for a sound tile.
+std::string_view find_fault(const StoreSnapshot& snapshot, const ContainerDescription& container, const TileSpan& span,
+                            const Tile& tile, const PathRules& rules) {
     if (!tile.is_readable()) return "";
-    if (!tile.has_valid_checksum() || !is_well_formed(snapshot.get(KeySpace::Tiles, span.last_key()).value_or("")))
-        return "is damaged";
-    if (!has_same_keys(snapshot, keys, tile)) return "does not list the items that there are";
-    if (tile.header().policy != rules.fingerprint() || count_entries(snapshot, KeySpace::Overrides, keys, 1) > 0)
-        return "";
-    std::vector<StoreEntry> rows;
-    std::vector<std::string> copies;
-    copies.reserve(2 * tile.row_count());
-    for_each_entry(snapshot, KeySpace::Items, keys, [&](const StoreEntry& row) {
-        rows.push_back({copies.emplace_back(row.key), copies.emplace_back(row.value)});
+    const std::optional<Delta> delta = Delta::find(snapshot, container, span.last_key());
+    if (!is_sound(tile) || (delta && !is_sound(delta->tile))) return "is damaged";
+
+    ContentCheck check(snapshot, rules);
+    const bool holds_values = check.holds_its_items(tile, delta ? delta->outdated : RowBits());
+    const bool delta_holds_values = !delta || check.holds_its_items(delta->tile, {});
+    std::ranges::sort(check.believed);
+    std::vector<std::string> in_items;
+    for_each_entry(snapshot, KeySpace::Items, span.keys, [&](const StoreEntry& row) {
+        if (!check.is_overridden(row.key)) in_items.emplace_back(row.key);
     });
-    const std::string rebuilt = build_tile(keys.begin, rows, rules);
-    return Tile(rebuilt).header().checksum == tile.header().checksum ? "" : "does not hold the values of its items";
+    if (!std::ranges::equal(in_items, check.believed)) return "does not list the items that there are";
+    return holds_values && delta_holds_values ? "" : "does not hold the values of its items";
 }
 
 }  // namespace
@@ -55,8 +74,9 @@ std::vector<std::string> verify_tiles(const StoreSnapshot& snapshot, const Conta
     std::string covered_to = everything.begin;
     std::size_t number = 0;
     for_each_tile(snapshot, container, everything, [&](const TileSpan& span, const Tile& tile) {
-        const std::string_view fault = span.keys.begin != covered_to ? "does not begin where the one before it ends"
-                                                                     : find_fault(snapshot, span, tile, rules);
+        const std::string_view fault = span.keys.begin != covered_to
+                                           ? "does not begin where the one before it ends"
+                                           : find_fault(snapshot, container, span, tile, rules);
         if (++number; !fault.empty()) problems.push_back(fmt::format("tile {} of the index {}", number, fault));
         covered_to = span.keys.end;
     });

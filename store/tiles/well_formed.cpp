@@ -10,6 +10,9 @@
 namespace orrery::store::tiles {
 namespace {
 
+/// Each element takes at least three bytes of its item, and the last item may take a tile past its size.
+constexpr std::size_t max_entries = max_tile_item_bytes;
+
 /// Whether `holds(i)` for each i below `count`.
 template <typename Predicate>
 bool for_all(std::size_t count, const Predicate& holds) {
@@ -19,14 +22,9 @@ bool for_all(std::size_t count, const Predicate& holds) {
     return true;
 }
 
-bool is_width(std::size_t width) {
-    return width >= 1 && width <= sizeof(std::uint64_t);
-}
-
 class TileCheck {
 public:
-    TileCheck(std::string_view stored, const Tile& tile)
-        : content_(stored.substr(0, stored.size() - tile_padding)), tile_(tile), header_(tile.header()) {}
+    TileCheck(std::string_view stored, const Tile& tile) : content_(stored), tile_(tile), header_(tile.header()) {}
 
     bool passes() const {
         return header_.row_count <= max_tile_rows && has_sound_columns() && has_sound_keys() && has_sound_residue();
@@ -56,50 +54,60 @@ private:
                for_all(count, [&](std::size_t i) { return is_column(entry(offsets_at, i, sizeof(std::uint32_t))); });
     }
 
+    bool fits(IntegerTable table, std::size_t count) const {
+        const bool is_width = table.width == 1 || table.width == 2 || table.width == 4;
+        return table.width == 0 || (is_width && fits(table.at, count * table.width));
+    }
+
+    /// Whether the table fits, and none of its integers is above `most` or less than the one before it plus `step`.
+    bool ascends(IntegerTable table, std::size_t count, std::size_t step, std::size_t most) const {
+        if (!fits(table, count)) return false;
+        const Integers integers(table, content_.data());
+        return for_all(count, [&](std::size_t i) {
+            return integers[i] <= most && (i == 0 || integers[i - 1] + step <= integers[i]);
+        });
+    }
+
     bool is_column(std::size_t at) const {
         if (!fits(at, sizeof(ColumnHeader))) return false;
         const auto header = bytes::load<ColumnHeader>(&content_[at]);
-        return fits(at + sizeof header, header.path_size) &&
-               has_sound_rows(header, content_.substr(at + sizeof header, header.path_size)) &&
-               has_sound_codes(header) && has_sound_numbers(header) && has_sound_strings(header) &&
-               has_sorted_dictionary(Column(header, content_.data()));
-    }
-
-    bool has_sound_rows(const ColumnHeader& header, std::string_view path) const {
-        static const std::string step_into_array = ColumnPath().elements().text();
-        const std::size_t count = header.entry_count;
-        if (path.find(step_into_array) == std::string_view::npos)
-            return count == header_.row_count && header.rows_at == 0;
-        return count > 0 && is_sorted_table(header.rows_at, count, sizeof(RowNumber)) &&
-               entry(header.rows_at, count - 1, sizeof(RowNumber)) < header_.row_count;
-    }
-
-    bool has_sound_codes(const ColumnHeader& header) const {
-        if (header.code_width > 2 || header.array_count > max_column_array + 1 ||
-            !fits(header.codes_at, std::size_t{header.entry_count} * header.code_width)) {
+        const json::NumberFormat format = header.number_format;
+        if (!fits(at + sizeof header, header.path_size) || header.entry_count > max_entries ||
+            header.stored_count > header.entry_count || !format.is_valid() ||
+            !fits(header.numbers_at, std::size_t{header.number_count} * format.width)) {
             return false;
         }
-        const Column column(header, content_.data());
-        return column.code_count() <= max_codes && for_all(column.entry_count(), [&](std::size_t i) {
-                   return column.code(i) < column.code_count() && column.may_hold(column.code(i));
-               });
+        if (header.is_plain != 0) {
+            return header.number_count == header.entry_count && header.stored_count == header.entry_count &&
+                   header.kinds == 0;
+        }
+        if (!has_sound_tables(header)) return false;
+        Column::Room room;
+        const Column column(header, content_.data(), room);
+        return has_sound_codes(column) && has_sorted_dictionary(column);
     }
 
-    bool has_sound_numbers(const ColumnHeader& header) const {
-        return is_width(header.number_width) &&
-               (header.decimals == floating_point || header.decimals < std::size(powers_of_ten)) &&
-               fits(header.numbers_at, std::size_t{header.number_count} * header.number_width);
+    bool has_sound_tables(const ColumnHeader& header) const {
+        const std::size_t count = header.stored_count;
+        return fits(header.codes, count) && header.string_count <= max_entries && fits(header.strings_at, 0) &&
+               ascends(header.string_offsets, header.string_count + 1, 0, content_.size() - header.strings_at) &&
+               (count == header.entry_count || ascends(header.positions, count, 1, header.entry_count - 1)) &&
+               ascends(header.array_offsets, (header.kinds & array_kind) != 0 ? count + 1 : header.entry_count + 1, 0,
+                       max_entries);
     }
 
-    bool has_sound_strings(const ColumnHeader& header) const {
-        const std::size_t count = header.string_count;
-        const std::size_t width = header.string_end_width;
-        return count == 0 || (is_width(width) && is_sorted_table(header.string_ends_at, count + 1, width) &&
-                              fits(header.strings_at, entry(header.string_ends_at, count, width)));
+    /// Readers trust `kinds` to say which codes they need not expect.
+    static bool has_sound_codes(const Column& column) {
+        return for_all(column.header().entry_count, [&](std::size_t entry) {
+            const Code code = column.codes()[entry];
+            if (code < first_number_code) return column.has(1U << code);
+            return code < column.array_code() ||
+                   (code <= column.opaque_code() && column.has(unsigned{array_kind} << (code - column.array_code())));
+        });
     }
 
     static bool has_sorted_dictionary(const Column& column) {
-        for (Code code = first_number_code; code < column.first_array_code(); ++code) {
+        for (Code code = first_number_code; code < column.array_code(); ++code) {
             const json::Value value = column.value(code);
             if (value.is_string() && !json::is_utf8(value.as_string())) return false;
             if (std::is_gt(json::compare(column.value(code - 1), value))) return false;
@@ -140,18 +148,10 @@ private:
     }
 
     bool has_sound_residue() const {
-        const std::size_t count = header_.residue_count;
-        const std::size_t rows_at = header_.residue_at + count * sizeof(std::uint32_t);
-        const auto row = [&](std::size_t i) { return entry(rows_at, i, sizeof(RowNumber)); };
-        const auto pair = [&](std::size_t i) {
-            return std::pair(entry(header_.residue_at, i, sizeof(std::uint32_t)), row(i));
-        };
-        return fits(rows_at, count * sizeof(RowNumber)) && for_all(count, [&](std::size_t i) {
-                   return (row(i) < header_.row_count || row(i) == every_row) && (i == 0 || pair(i - 1) < pair(i));
-               });
+        return is_sorted_table(header_.residue_at, header_.residue_count, sizeof(std::uint64_t));
     }
 
-    std::string_view content_;  ///< Without the padding.
+    std::string_view content_;
     const Tile& tile_;
     TileHeader header_;
 };

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/json/checks.h"
-#include "core/json/item_reader.h"
+#include "core/json/files/item_reader.h"
 #include "core/support/random.h"
 #include "store/format/system_properties.h"
 
@@ -44,10 +44,6 @@ std::string_view checked_id(Value item) {
 IncomingItem ItemChecker::check(Value item) {
     const Value body = to_body(expect(item, json::Type::Object, "an item"));
     return with_key(checked_id(body), body);
-}
-
-IncomingItem ItemChecker::check_verbatim(Value item, std::uint64_t ordinal) {
-    return with_key(fmt::format("{:015}", ordinal), expect(item, json::Type::Object, "an item"));
 }
 
 IncomingItem ItemChecker::with_key(std::string_view id, Value body) {

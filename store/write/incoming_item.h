@@ -28,8 +28,6 @@ public:
     /// Each throws an Error that names the rule that the item breaks.
     IncomingItem check(json::Value item);
     IncomingItem check_text(std::string_view text);
-    /// Accepts any object unchanged, whatever its `id`, and uses `ordinal` in place of the id in its key.
-    IncomingItem check_verbatim(json::Value item, std::uint64_t ordinal);
 
 private:
     IncomingItem with_key(std::string_view id, json::Value body);

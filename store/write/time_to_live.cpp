@@ -26,6 +26,15 @@ std::string expiry_key(std::string_view item_key, Seconds expiry) {
     return key;
 }
 
+Seconds next_expiry(const StoreSnapshot& snapshot, const ContainerDescription& container, Seconds now) {
+    const std::string& prefix = container.layout.prefix();
+    Seconds next = never;
+    const auto note = [&](const StoreEntry& entry) { next = bytes::load_ordered<Seconds>(&entry.key[prefix.size()]); };
+    if (now < never)
+        for_each_entry(snapshot, KeySpace::Expiry, {expiry_key(prefix, now + 1), expiry_key(prefix, never)}, note, 1);
+    return next;
+}
+
 std::vector<std::string> find_expired(const StoreSnapshot& snapshot, const ContainerDescription& container, Seconds now,
                                       std::size_t limit) {
     const std::string& prefix = container.layout.prefix();

@@ -22,6 +22,9 @@ Seconds expiry_of(const ContainerDescription& container, json::Value item, Secon
 
 std::string expiry_key(std::string_view item_key, Seconds expiry);
 
+/// The first time after `now` at which an item expires, or `never`.
+Seconds next_expiry(const StoreSnapshot& snapshot, const ContainerDescription& container, Seconds now);
+
 /// The keys of the first `limit` items to have expired by `now`.
 std::vector<std::string> find_expired(const StoreSnapshot& snapshot, const ContainerDescription& container, Seconds now,
                                       std::size_t limit);

@@ -1,1 +1,1 @@
-orrery_add_tests(executor core parser store engine)
+orrery_add_tests(executor core parser planner store engine)

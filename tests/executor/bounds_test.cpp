@@ -76,20 +76,21 @@ TEST_CASE("a stop request cancels a query before it starts, while it runs, and b
     CHECK(container.query("SELECT * FROM c").to_vector().size() == 8);
 }
 
-TEST_CASE("what holds rows fails past the memory budget, and says what it is") {
-    const auto [sql, operation] = GENERATE(table<std::string, std::string>({
-        {"SELECT VALUE x FROM c JOIN x IN c.list ORDER BY c.id", "sorting"},
-        {"SELECT VALUE COUNT(1) FROM c JOIN x IN c.list GROUP BY c.id, x", "grouping"},
-        {"SELECT VALUE MAKELIST([c.id, x]) FROM c JOIN x IN c.list", "grouping"},
-        {"SELECT DISTINCT TOP 9000 c.id, x FROM c JOIN x IN c.list", "DISTINCT"},
-        {"SELECT TOP 1 VALUE ARRAY(SELECT VALUE y FROM x IN c.list JOIN y IN c.list WHERE x < 20) FROM c", "subquery"},
-    }));
+TEST_CASE("one value that is too large for the memory budget fails, since it cannot spill") {
+    const char* sql =
+        GENERATE("SELECT VALUE MAKELIST([x, y]) FROM c JOIN x IN c.list JOIN y IN c.list",
+                 "SELECT VALUE MAKELIST([x, y]) FROM c JOIN x IN c.list JOIN y IN c.list GROUP BY c.none",
+                 "SELECT TOP 1 VALUE ARRAY(SELECT VALUE z FROM x IN c.list JOIN y IN c.list JOIN z IN c.list) FROM c");
     INFO(sql);
-    const Container container = wide_container();
-    const Error error = failure_of(container, sql, {.memory_budget = 50'000});
-    CHECK(mentions(error, operation));
-    CHECK(mentions(error, "memory budget of 50000 bytes"));
-    CHECK_NOTHROW(container.query(sql, {}, {.memory_budget = 50'000'000}).to_vector());
+    CHECK(mentions(failure_of(wide_container(), sql, {.memory_budget = 50'000}), "memory budget of 33554432 bytes"));
+}
+
+TEST_CASE("a query that needs only its first rows stops there, however many more its loops would give") {
+    const char* sql =
+        GENERATE("SELECT TOP 8 VALUE true FROM c JOIN w IN c.list JOIN x IN c.list JOIN y IN c.list JOIN z IN c.list",
+                 "SELECT VALUE EXISTS(SELECT 1 FROM w IN c.list JOIN x IN c.list JOIN y IN c.list JOIN z IN c.list "
+                 "WHERE w + x + y + z = 0) FROM c");
+    CHECK(rows_of(wide_container().query(sql)) == Json::array(std::vector<Json>(8, true)));
 }
 
 TEST_CASE("what streams, or keeps few rows, needs next to no budget") {

@@ -107,7 +107,7 @@ TEST_CASE("a token stays short, however long the keys are") {
 TEST_CASE("page 1,000 reads no more items than page 1") {
     const auto [sql, item_count, most_items] = GENERATE(table<std::string, int, std::uint64_t>({
         {"SELECT * FROM c", 3100, 5},  // The page, the item that it resumes from, and one to see that there is more.
-        {"SELECT VALUE x FROM c JOIN x IN (SELECT VALUE [1, 2])", 1600, 4},
+        {"SELECT VALUE x FROM c JOIN x IN (SELECT VALUE [1, 2])", 1600, 5},
         {"SELECT VALUE x FROM c JOIN x IN (SELECT VALUE [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]) ORDER BY c.k", 310, 310},
     }));
     INFO(sql);

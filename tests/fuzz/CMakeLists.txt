@@ -22,7 +22,7 @@ function(add_fuzz_target name)
   endif()
 endfunction()
 
-add_fuzz_target(sql engine)
+add_fuzz_target(sql parser planner engine)
 add_fuzz_target(import engine)
 add_fuzz_target(stored_bytes store)
 add_fuzz_target(tokens engine)

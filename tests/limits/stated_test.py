@@ -186,7 +186,7 @@ class Queries(LimitTest):
     def test_memory(self) -> None:
         budget = (*QUERY, "--memory-budget", "16MB")
         pairs = "FROM c JOIN a IN c.n JOIN b IN c.n JOIN d IN c.n"
-        self.refused("memory budget", *budget, stdin=f"SELECT COUNT(1) {pairs} GROUP BY a, b, d")
+        self.refused("memory budget", *budget, stdin=f"SELECT MAKELIST([a, b, d]) {pairs}")
         doubling = "".join(f" JOIN (SELECT VALUE [x{n}, x{n}]) x{n + 1}" for n in range(99))
         self.refused("memory budget", *budget, stdin=f"SELECT VALUE x99 FROM x0 {doubling}")
 

@@ -1,5 +1,7 @@
 // The cases are in the text files beside this one. None needs a store.
 
+#include "planner/planner.h"
+
 #include <fmt/format.h>
 
 #include "planner/routing/router.h"

@@ -3,7 +3,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/functions/aggregate/accumulator.h"
+#include "core/functions/aggregate/accumulators.h"
 #include "core/functions/families.h"
 #include "core/functions/signature.h"
 #include "core/functions/value_set.h"
@@ -19,8 +19,8 @@ constexpr std::size_t most_scans = 16;
 /// The same for the members of an object, which are far quicker to scan.
 constexpr std::size_t most_member_searches = 256;
 
-std::size_t length(Array array) {
-    return array.size();
+std::size_t length(ArrayLength array) {
+    return array.length;
 }
 
 Value concat(Arguments arrays, CallContext& context) {
@@ -79,10 +79,8 @@ std::optional<bool> contains_several(Array array, Arguments candidates) {
 }
 
 template <AggregateKind kind>
-Value aggregate(Array array, json::Arena& arena) {
-    Accumulator accumulator(kind);
-    for (const Value element : array.elements()) accumulator.add(element);
-    return accumulator.result(arena);
+Value aggregate_elements(Array array, json::Arena& arena) {
+    return aggregate(kind, array, arena);
 }
 
 std::optional<double> median(Array array) {
@@ -113,21 +111,24 @@ Value object_to_array(Object object, std::optional<std::string_view> key_name,
 }
 
 constexpr Function rows[] = {
-    scalar<aggregate<AggregateKind::Avg>>("ARRAY_AVG", "array", "`AVG` of the elements."),
+    scalar<aggregate_elements<AggregateKind::Avg>>("ARRAY_AVG", "array", "`AVG` of the elements."),
     {"ARRAY_CONCAT", 2, any_number, concat, "array, array, ...", "The elements of all the arrays, in order."},
     scalar<contains>("ARRAY_CONTAINS", "array, value[, partial]",
-                     "Whether an element equals the value. With `partial`, an object may have further properties."),
+                     "Whether an element equals the value. With `partial`, an object may have further properties.")
+        .means(Meaning::Membership),
     scalar<contains_several<Quantifier::All>>("ARRAY_CONTAINS_ALL", "array, value, ...",
-                                              "Whether every value is an element."),
+                                              "Whether every value is an element.")
+        .means(Meaning::AllMembership),
     scalar<contains_several<Quantifier::Any>>("ARRAY_CONTAINS_ANY", "array, value, ...",
-                                              "Whether some value is an element."),
+                                              "Whether some value is an element.")
+        .means(Meaning::AnyMembership),
     scalar<length>("ARRAY_LENGTH", "array", "The number of elements."),
-    scalar<aggregate<AggregateKind::Max>>("ARRAY_MAX", "array", "`MAX` of the elements."),
+    scalar<aggregate_elements<AggregateKind::Max>>("ARRAY_MAX", "array", "`MAX` of the elements."),
     scalar<median>("ARRAY_MEDIAN", "array", "The middle number, or the mean of the middle two."),
-    scalar<aggregate<AggregateKind::Min>>("ARRAY_MIN", "array", "`MIN` of the elements."),
+    scalar<aggregate_elements<AggregateKind::Min>>("ARRAY_MIN", "array", "`MIN` of the elements."),
     scalar<slice>("ARRAY_SLICE", "array, start[, count]",
                   "Elements from `start`, which counts from the end if negative."),
-    scalar<aggregate<AggregateKind::Sum>>("ARRAY_SUM", "array", "`SUM` of the elements."),
+    scalar<aggregate_elements<AggregateKind::Sum>>("ARRAY_SUM", "array", "`SUM` of the elements."),
     scalar<object_to_array>("ObjectToArray", "object[, keyName[, valueName]]",
                             "One `{\"k\": name, \"v\": value}` for each property, or the same under other names."),
 };

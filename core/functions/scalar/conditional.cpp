@@ -16,7 +16,8 @@ Value choose(std::int64_t position, Arguments choices) {
 
 constexpr Function rows[] = {
     scalar<choose>("CHOOSE", "position, value, ...", "The value at `position`, counting from 1."),
-    scalar<if_true>("IIF", "condition, then, otherwise", "`then` if the condition is `true`, else `otherwise`."),
+    scalar<if_true>("IIF", "condition, then, otherwise", "`then` if the condition is `true`, else `otherwise`.")
+        .means(Meaning::Choice),
 };
 
 }  // namespace

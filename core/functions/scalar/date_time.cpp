@@ -18,15 +18,20 @@ __extension__ using Wide = __int128;
 
 constexpr int64_t nanoseconds_per_tick = 100;
 constexpr int64_t nanoseconds_per_second = 1'000'000'000;
-constexpr int64_t earliest_origin_year = 1601;
-
-Wide floor_divide(Wide dividend, Wide divisor) {
-    return dividend / divisor - (dividend % divisor < 0 ? 1 : 0);
-}
+constexpr chrono::sys_days earliest_origin = chrono::year(1601) / 1 / 1;
 
 optional<int64_t> narrow(Wide number) {
     const auto narrowed = static_cast<int64_t>(number);
     return narrowed == number ? optional(narrowed) : std::nullopt;
+}
+
+/// `divisor` must be positive.
+Wide floor_divide(Wide dividend, Wide divisor) {
+    const auto divide = [](auto left, auto right) { return left / right - (left % right < 0 ? 1 : 0); };
+    // The nanoseconds of five centuries fit 64 bits, which divide many times faster.
+    if (narrow(dividend) && narrow(divisor)) [[likely]]
+        return divide(static_cast<int64_t>(dividend), static_cast<int64_t>(divisor));
+    return divide(dividend, divisor);
 }
 
 /// Time is measured on one of two scales, since months have no fixed length.
@@ -66,20 +71,24 @@ optional<Part> Part::from(json::Value name) {
 
 /// Months since the year 0, or nanoseconds since 1970.
 Wide position(Instant instant, Scale scale) {
-    if (scale == Scale::Nanoseconds) return Wide{instant.since_1970().count()} * nanoseconds_per_tick;
+    if (scale == Scale::Nanoseconds) [[likely]]
+        return Wide{instant.since_1970().count()} * nanoseconds_per_tick;
     const CalendarTime time = instant.calendar_time();
     return time.year * 12 + time.month - 1;
 }
 
 optional<Instant> at_nanoseconds(Wide since_1970) {
     const optional<int64_t> ticks = narrow(floor_divide(since_1970, nanoseconds_per_tick));
-    return ticks ? Instant::at(Ticks(*ticks)) : std::nullopt;
+    if (!ticks) [[unlikely]]
+        return std::nullopt;
+    return Instant::at(Ticks(*ticks));
 }
 
 /// A day that the new month lacks becomes that month's last.
 optional<Instant> shifted(Instant instant, Scale scale, Wide steps) {
     const Wide target = position(instant, scale) + steps;
-    if (scale == Scale::Nanoseconds) return at_nanoseconds(target);
+    if (scale == Scale::Nanoseconds) [[likely]]
+        return at_nanoseconds(target);
     const optional<int64_t> months = narrow(target);
     if (!months) return std::nullopt;
     CalendarTime time = instant.calendar_time();
@@ -101,22 +110,30 @@ optional<int64_t> difference(Part part, Instant from, Instant to) {
 
 optional<Instant> bin(Instant instant, Part part, optional<int64_t> size, optional<Instant> given_origin) {
     const Instant origin = given_origin.value_or(*Instant::at(Ticks::zero()));
-    if (size.value_or(1) <= 0 || origin.calendar_time().year < earliest_origin_year) return std::nullopt;
+    if (size.value_or(1) <= 0 || origin.since_1970() < earliest_origin.time_since_epoch()) [[unlikely]]
+        return std::nullopt;
     const Wide width = Wide{size.value_or(1)} * part.length;
-    const Wide steps = floor_divide(position(instant, part.scale) - position(origin, part.scale), width) * width;
-    const optional<Instant> start = shifted(origin, part.scale, steps);
+    const auto distance = [&](Scale scale) {
+        return floor_divide(position(instant, scale) - position(origin, scale), width) * width;
+    };
+    if (part.scale == Scale::Nanoseconds) [[likely]]
+        return shifted(origin, Scale::Nanoseconds, distance(Scale::Nanoseconds));
+
     // Counted in months, the origin's day can fall after the instant's.
-    return start && start->since_1970() > instant.since_1970() ? shifted(origin, part.scale, steps - width) : start;
+    const Wide months = distance(Scale::Months);
+    const optional<Instant> start = shifted(origin, Scale::Months, months);
+    return shifted(origin, Scale::Months,
+                   start && start->since_1970() > instant.since_1970() ? months - width : months);
 }
 
-int64_t part_of(Part part, Instant instant) {
-    const int64_t value = instant.calendar_time().*part.field;
-    return part.field == &CalendarTime::fraction ? value * nanoseconds_per_tick / part.length : value;
+int64_t part_of(Part part, CalendarTime time) {
+    return part.field == &CalendarTime::fraction ? time.fraction * nanoseconds_per_tick / part.length
+                                                 : time.*part.field;
 }
 
 template <int64_t CalendarTime::* field>
-int64_t field_of(Instant instant) {
-    return instant.calendar_time().*field;
+int64_t field_of(CalendarTime time) {
+    return time.*field;
 }
 
 optional<Instant> from_parts(int64_t year, int64_t month, int64_t day, optional<int64_t> hour, optional<int64_t> minute,

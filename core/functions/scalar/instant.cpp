@@ -9,42 +9,9 @@ namespace chrono = std::chrono;
 using std::int64_t;
 using std::string_view;
 
-constexpr std::size_t fraction_digits = 7;
-
 constexpr string_view month_names[] = {"January", "February", "March",     "April",   "May",      "June",
                                        "July",    "August",   "September", "October", "November", "December"};
 constexpr string_view day_names[] = {"Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"};
-
-bool is_digit(char byte) {
-    return byte >= '0' && byte <= '9';
-}
-
-bool take(string_view& text, char expected) {
-    if (!text.starts_with(expected)) return false;
-    text.remove_prefix(1);
-    return true;
-}
-
-bool take_digits(string_view& text, std::size_t count, int64_t& number) {
-    if (text.size() < count) return false;
-    for (number = 0; count > 0; --count, text.remove_prefix(1)) {
-        if (!is_digit(text.front())) return false;
-        number = number * 10 + (text.front() - '0');
-    }
-    return true;
-}
-
-bool take_time_of_day(string_view& text, CalendarTime& time) {
-    if (!(take_digits(text, 2, time.hour) && take(text, ':') && take_digits(text, 2, time.minute) && take(text, ':') &&
-          take_digits(text, 2, time.second)))
-        return false;
-    if (!take(text, '.')) return true;
-    auto count = static_cast<std::size_t>(std::find_if_not(text.begin(), text.end(), is_digit) - text.begin());
-    if (count == 0 || count > fraction_digits) return false;
-    take_digits(text, count, time.fraction);
-    for (; count < fraction_digits; ++count) time.fraction *= 10;
-    return true;
-}
 
 std::string padded(int64_t number, std::size_t width) {
     const std::string digits = std::to_string(number);
@@ -80,64 +47,26 @@ std::optional<std::string> format_field(char letter, std::size_t count, const Ca
 
 }  // namespace
 
-std::optional<Instant> Instant::at(Ticks since_1970) {
-    constexpr chrono::sys_days first = chrono::year(1) / 1 / 1;
-    constexpr chrono::sys_days end = chrono::year(10'000) / 1 / 1;
-    if (since_1970 < first.time_since_epoch() || since_1970 >= end.time_since_epoch()) return std::nullopt;
-    return Instant(since_1970);
-}
-
-std::optional<Instant> Instant::of(const CalendarTime& time) {
-    const auto in = [](int64_t field, int64_t least, int64_t most) { return field >= least && field <= most; };
-    if (!(in(time.year, 1, 9999) && in(time.month, 1, 12) && in(time.day, 1, 31) && in(time.hour, 0, 23) &&
-          in(time.minute, 0, 59) && in(time.second, 0, 59) && in(time.fraction, 0, Ticks::period::den - 1)))
-        return std::nullopt;
-    const auto date =
-        chrono::year(static_cast<int>(time.year)) / static_cast<int>(time.month) / static_cast<int>(time.day);
-    if (!date.ok()) return std::nullopt;
-    return Instant(chrono::sys_days(date).time_since_epoch() + chrono::hours(time.hour) + chrono::minutes(time.minute) +
-                   chrono::seconds(time.second) + Ticks(time.fraction));
-}
-
-std::optional<Instant> Instant::from(json::Value text) {
-    if (!text.is_string()) return std::nullopt;
-    string_view rest = text.as_string();
-    CalendarTime time;
-    if (!(take_digits(rest, 4, time.year) && take(rest, '-') && take_digits(rest, 2, time.month) && take(rest, '-') &&
-          take_digits(rest, 2, time.day)))
-        return std::nullopt;
-    if ((take(rest, 'T') || take(rest, ' ')) && !take_time_of_day(rest, time)) return std::nullopt;
-    take(rest, 'Z');
-    return rest.empty() ? of(time) : std::nullopt;
-}
-
-CalendarTime Instant::calendar_time() const {
-    const auto days = chrono::floor<chrono::days>(since_1970_);
-    const chrono::year_month_day date{chrono::sys_days(days)};
-    const chrono::hh_mm_ss clock(since_1970_ - days);
-    return {.year = static_cast<int>(date.year()),
-            .month = static_cast<unsigned>(date.month()),
-            .day = static_cast<unsigned>(date.day()),
-            .hour = clock.hours().count(),
-            .minute = clock.minutes().count(),
-            .second = clock.seconds().count(),
-            .fraction = clock.subseconds().count()};
-}
-
 json::Value Instant::to_value(json::Arena& arena) const {
     const CalendarTime time = calendar_time();
-    char text[] = "0000-00-00T00:00:00.0000000Z";
-    const auto write_before = [&](std::size_t end, int64_t number) {
-        for (; number > 0; number /= 10) text[--end] = static_cast<char>('0' + number % 10);
+    constexpr string_view zeros = "0000-00-00T00:00:00.0000000Z";
+    char* const text = arena.allocate(zeros.size());
+    zeros.copy(text, zeros.size());
+    const auto write_two = [text](std::size_t at, int64_t number) {
+        text[at] = static_cast<char>('0' + static_cast<unsigned>(number) / 10);
+        text[at + 1] = static_cast<char>('0' + static_cast<unsigned>(number) % 10);
     };
-    write_before(4, time.year);
-    write_before(7, time.month);
-    write_before(10, time.day);
-    write_before(13, time.hour);
-    write_before(16, time.minute);
-    write_before(19, time.second);
-    write_before(27, time.fraction);
-    return arena.string(text);
+    write_two(0, time.year / 100);
+    write_two(2, time.year % 100);
+    write_two(5, time.month);
+    write_two(8, time.day);
+    write_two(11, time.hour);
+    write_two(14, time.minute);
+    write_two(17, time.second);
+    std::size_t end = zeros.size() - 1;
+    for (auto rest = static_cast<unsigned>(time.fraction); rest > 0; rest /= 10)
+        text[--end] = static_cast<char>('0' + rest % 10);
+    return json::Value::string({text, zeros.size()});
 }
 
 std::optional<std::string> Instant::format(string_view pattern) const {

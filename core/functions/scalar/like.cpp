@@ -141,18 +141,13 @@ std::optional<bool> is_like(std::string_view text, std::string_view pattern, std
 
 }  // namespace
 
-constinit const Function operators::like = scalar<is_like>("LIKE");
+constinit const Function operators::like = scalar<is_like>("LIKE").means(Meaning::Pattern);
 
-std::optional<std::string> literal_of_like_pattern(std::string_view pattern, std::string_view escape) {
+std::optional<LikePrefix> prefix_of_like_pattern(std::string_view pattern, std::string_view escape) {
     std::optional<Translation> translation = Translator(pattern, escape).translate();
-    if (!translation || translation->needs_regex || translation->literals.size() != 1) return std::nullopt;
-    return std::move(translation->literals.front());
-}
-
-std::optional<std::string> prefix_of_like_pattern(std::string_view pattern) {
-    if (!pattern.ends_with('%')) return std::nullopt;
-    pattern.remove_suffix(1);
-    return literal_of_like_pattern(pattern);
+    if (!translation) return std::nullopt;
+    if (translation->needs_regex) return LikePrefix{"", false};
+    return LikePrefix{std::move(translation->literals.front()), translation->literals.size() == 1};
 }
 
 }  // namespace orrery::functions

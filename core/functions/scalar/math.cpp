@@ -61,7 +61,7 @@ constexpr Function binary(std::string_view name, std::string_view parameters, st
 }
 
 constexpr Function rows[] = {
-    unary<std::fabs>("ABS", "The absolute value."),
+    unary<std::fabs>("ABS", "The absolute value.").means(Meaning::AbsoluteValue),
     unary<std::acos>("ACOS", "The arccosine, in radians."),
     unary<std::asin>("ASIN", "The arcsine, in radians."),
     unary<std::atan>("ATAN", "The arctangent, in radians."),

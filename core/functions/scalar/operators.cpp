@@ -11,20 +11,16 @@ namespace {
 
 using json::Value;
 
-/// An integer keeps its 64 bits, since a negative literal is written with this operator.
+/// A long integer keeps its 64 bits, since a negative literal is written with this operator.
 Value negative(Value value) {
     if (!value.is_number()) return {};
-    const std::optional<std::int64_t> integer = value.tag() == json::Tag::Integer ? value.to_integer() : std::nullopt;
-    if (integer && *integer != std::numeric_limits<std::int64_t>::min()) return Value::integer(-*integer);
-    return Value::number(-value.as_number());
+    if (value.is_long_integer() && value.to_integer() != std::numeric_limits<std::int64_t>::min())
+        return Value::integer(-*value.to_integer());
+    return Value::narrowest(-value.as_number());
 }
 
 Value positive(Value value) {
     return value.is_number() ? value : Value();
-}
-
-bool opposite(bool value) {
-    return !value;
 }
 
 template <typename Operation>
@@ -75,11 +71,6 @@ Integer shifted_right(Bits value, Bits count) {
     return static_cast<Integer>(value.bits) >> count.as_shift();
 }
 
-template <Comparison comparison>
-Value compared(Value left, Value right) {
-    return apply(comparison, left, right);
-}
-
 Value concatenated(Value left, Value right, json::Arena& arena) {
     const Value both[] = {left, right};
     return join_strings(both, {}, arena);
@@ -95,10 +86,9 @@ Value entry_of(Value container, Value index) {
 
 namespace operators {
 
-constinit const Function negate = scalar<negative>("-");
+constinit const Function negate = scalar<negative>("-").means(Meaning::Negation);
 constinit const Function plus = scalar<positive>("+");
 constinit const Function bitwise_not = scalar<complement>("~");
-constinit const Function logical_not = scalar<opposite>("NOT");
 
 constinit const Function multiply = scalar<arithmetic<std::multiplies<>>>("*");
 constinit const Function divide = scalar<arithmetic<std::divides<>>>("/");
@@ -113,15 +103,8 @@ constinit const Function bitwise_and = scalar<bitwise<std::bit_and<>>>("&");
 constinit const Function bitwise_xor = scalar<bitwise<std::bit_xor<>>>("^");
 constinit const Function bitwise_or = scalar<bitwise<std::bit_or<>>>("|");
 
-constinit const Function less = scalar<compared<Comparison::Less>>("<");
-constinit const Function less_or_equal = scalar<compared<Comparison::LessOrEqual>>("<=");
-constinit const Function greater = scalar<compared<Comparison::Greater>>(">");
-constinit const Function greater_or_equal = scalar<compared<Comparison::GreaterOrEqual>>(">=");
-constinit const Function equal = scalar<compared<Comparison::Equal>>("=");
-constinit const Function not_equal = scalar<compared<Comparison::NotEqual>>("!=");
-
 constinit const Function concatenate = scalar<concatenated>("||");
-constinit const Function subscript = scalar<entry_of>("[]");
+constinit const Function subscript = scalar<entry_of>("[]").means(Meaning::Subscript);
 
 }  // namespace operators
 }  // namespace orrery::functions

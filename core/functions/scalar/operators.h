@@ -1,7 +1,7 @@
 #pragma once
 
 // The operators that evaluate all of their operands, as functions named by their symbol.
-// AND, OR, IN, BETWEEN, ?? and ?: may leave an operand unevaluated, so they belong to the executor.
+// Comparisons, the logical operators, IN, ?? and ?: are kinds of term of their own, which the planner reasons about.
 
 #include <optional>
 #include <string>
@@ -14,10 +14,9 @@ namespace orrery::functions {
 
 namespace operators {
 
-extern const Function negate, plus, bitwise_not, logical_not;
+extern const Function negate, plus, bitwise_not;
 extern const Function multiply, divide, modulo, add, subtract;
 extern const Function shift_left, shift_right, unsigned_shift_right, bitwise_and, bitwise_xor, bitwise_or;
-extern const Function less, less_or_equal, greater, greater_or_equal, equal, not_equal;
 extern const Function concatenate;
 extern const Function like;       ///< text, pattern[, escape]
 extern const Function subscript;  ///< container, index
@@ -45,8 +44,13 @@ inline json::Value apply(Comparison comparison, json::Value left, json::Value ri
     using json::Value;
     if (left.is_number() && right.is_number())
         return Value::boolean(holds(comparison, left.as_number(), right.as_number()));
-    if (left.is_string() && right.is_string())
-        return Value::boolean(holds(comparison, left.as_string(), right.as_string()));
+    if (left.is_string() && right.is_string()) {
+        if (comparison == Comparison::Equal || comparison == Comparison::NotEqual)
+            return Value::boolean(bytes::equal(left.as_string(), right.as_string()) ==
+                                  (comparison == Comparison::Equal));
+        const std::strong_ordering order = bytes::compare(left.as_string(), right.as_string());
+        return Value::boolean(holds(comparison, int{std::is_gt(order)}, int{std::is_lt(order)}));
+    }
     if (!left.is_defined() || !right.is_defined()) return {};
     if (comparison == Comparison::Equal || comparison == Comparison::NotEqual)
         return Value::boolean(json::equal(left, right) == (comparison == Comparison::Equal));
@@ -54,10 +58,13 @@ inline json::Value apply(Comparison comparison, json::Value left, json::Value ri
     return Value::boolean(holds(comparison, left.is_true(), right.is_true()));
 }
 
-/// The one string that a LIKE pattern without wildcards matches; nothing for any other pattern.
-/// `escape` is empty when there is no ESCAPE clause.
-std::optional<std::string> literal_of_like_pattern(std::string_view pattern, std::string_view escape = {});
-/// For a pattern such as `abc%`, which matches exactly the strings with a prefix, that prefix.
-std::optional<std::string> prefix_of_like_pattern(std::string_view pattern);
+/// What a LIKE pattern says about the start of the strings that match it.
+struct LikePrefix {
+    std::string text;
+    bool is_whole;  ///< The pattern has no wildcard, and so matches only `text`.
+};
+
+/// `escape` is empty when there is no ESCAPE clause. Gives nothing for a malformed pattern.
+std::optional<LikePrefix> prefix_of_like_pattern(std::string_view pattern, std::string_view escape = {});
 
 }  // namespace orrery::functions

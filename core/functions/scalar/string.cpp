@@ -21,7 +21,7 @@ class StringWriter {
 public:
     StringWriter(std::size_t size, json::Arena& arena) : start_(arena.allocate(size)), end_(start_) {}
 
-    void append(string_view text) { end_ = std::copy(text.begin(), text.end(), end_); }
+    void append(string_view text) { end_ = bytes::copy(text, end_); }
     string_view text() const { return {start_, end_}; }
 
 private:
@@ -120,16 +120,15 @@ Value join(Array array, string_view separator, json::Arena& arena) {
     return join_strings(parts, separator, arena);
 }
 
-Value split(string_view text, string_view separator, json::Arena& arena) {
-    json::Builder pieces;
-    pieces.begin_array();
-    const auto add = [&](string_view piece) { arena.require(pieces.add(Value::string(piece)).encoded().size()); };
-    if (separator.empty()) {
-        add(text);
-    } else {
-        for_each_piece(text, separator, add);
-    }
-    return arena.copy(pieces.end().value());
+Value split(string_view text, string_view separator, CallContext& context) {
+    auto& pieces = context.cache<std::vector<Value>>();
+    pieces.clear();
+    const auto add = [&](string_view piece) {
+        if (pieces.size() == pieces.capacity()) context.arena().require(pieces.size() * sizeof(Value));
+        pieces.push_back(Value::string(piece));
+    };
+    separator.empty() ? add(text) : for_each_piece(text, separator, add);
+    return context.arena().array(pieces);
 }
 
 constexpr Function rows[] = {

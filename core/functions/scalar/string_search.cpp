@@ -104,8 +104,10 @@ constexpr Function rows[] = {
     scalar<before<find_last_bytes>>("LastSubstringBefore", "text, part",
                                     "What precedes the last occurrence, or `\"\"`."),
     scalar<with_case_option<starts_with>>("STARTSWITH", "text, part[, ignoreCase]",
-                                          "Whether the text starts with the part."),
-    scalar<with_case_option<equals>>("StringEquals", "text, other[, ignoreCase]", "Whether the two are the same."),
+                                          "Whether the text starts with the part.")
+        .means(Meaning::Prefix),
+    scalar<with_case_option<equals>>("StringEquals", "text, other[, ignoreCase]", "Whether the two are the same.")
+        .means(Meaning::StringEquality),
     scalar<after<find_bytes>>("SubstringAfter", "text, part", "What follows the first occurrence, or `\"\"`."),
     scalar<before<find_bytes>>("SubstringBefore", "text, part", "What precedes the first occurrence, or `\"\"`."),
 };

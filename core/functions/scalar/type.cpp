@@ -10,17 +10,22 @@ namespace {
 using json::Type;
 using json::Value;
 
-template <Type type>
-bool has_type(Value value) {
-    return value.type() == type;
+template <Type first, Type last>
+bool has_type(TypeOf value) {
+    return value.type >= first && value.type <= last;
 }
 
-bool is_defined(Value value) {
-    return value.is_defined();
-}
-
-bool is_primitive(Value value) {
-    return value.is_defined() && !value.is_container();
+/// A row for the test of whether a value's type lies from `first` to `last`.
+template <Type first, Type last = first>
+constexpr Function type_test(std::string_view name, std::string_view summary) {
+    using json::Tag;
+    constexpr TagRange tags_of_type[] = {{Tag::Undefined, Tag::Undefined}, {Tag::Null, Tag::Null},
+                                         {Tag::False, Tag::True},          {Tag::Integer, Tag::Double},
+                                         {Tag::String, Tag::String},       {Tag::Array, Tag::Array},
+                                         {Tag::Object, Tag::Object}};
+    return scalar<has_type<first, last>>(name, "value", summary)
+        .means(Meaning::TypeTest,
+               {tags_of_type[static_cast<int>(first)].first, tags_of_type[static_cast<int>(last)].last});
 }
 
 bool is_finite_number(Value value) {
@@ -47,16 +52,16 @@ Value to_string(Defined value, json::Arena& arena) {
 }
 
 constexpr Function rows[] = {
-    scalar<has_type<Type::Array>>("IS_ARRAY", "value", "Whether it is an array."),
-    scalar<has_type<Type::Boolean>>("IS_BOOL", "value", "Whether it is `true` or `false`."),
-    scalar<is_defined>("IS_DEFINED", "value", "Whether there is a value. `null` is one."),
+    type_test<Type::Array>("IS_ARRAY", "Whether it is an array."),
+    type_test<Type::Boolean>("IS_BOOL", "Whether it is `true` or `false`."),
+    type_test<Type::Null, Type::Object>("IS_DEFINED", "Whether there is a value. `null` is one."),
     scalar<is_finite_number>("IS_FINITE_NUMBER", "value", "Whether it is a number other than NaN or an infinity."),
     scalar<is_integer>("IS_INTEGER", "value", "Whether it is a whole number that fits a signed 64-bit integer."),
-    scalar<has_type<Type::Null>>("IS_NULL", "value", "Whether it is `null`."),
-    scalar<has_type<Type::Number>>("IS_NUMBER", "value", "Whether it is a number."),
-    scalar<has_type<Type::Object>>("IS_OBJECT", "value", "Whether it is an object."),
-    scalar<is_primitive>("IS_PRIMITIVE", "value", "Whether it is a string, a number, a boolean or `null`."),
-    scalar<has_type<Type::String>>("IS_STRING", "value", "Whether it is a string."),
+    type_test<Type::Null>("IS_NULL", "Whether it is `null`."),
+    type_test<Type::Number>("IS_NUMBER", "Whether it is a number."),
+    type_test<Type::Object>("IS_OBJECT", "Whether it is an object."),
+    type_test<Type::Null, Type::String>("IS_PRIMITIVE", "Whether it is a string, a number, a boolean or `null`."),
+    type_test<Type::String>("IS_STRING", "Whether it is a string."),
     scalar<parse_as<Type::Array>>("StringToArray", "text", "The array written in the JSON text."),
     scalar<parse_as<Type::Boolean>>("StringToBoolean", "text", "The boolean written in the JSON text."),
     scalar<parse_as<Type::Null>>("StringToNull", "text", "`null`, if the JSON text says so."),

@@ -77,10 +77,12 @@ constexpr Function rows[] = {
     scalar<contains>("FullTextContains", "text, term", "Whether the word or phrase occurs in the text."),
     scalar<contains_several<Quantifier::All>>("FullTextContainsAll", "text, term, ...", "Whether every term occurs."),
     scalar<contains_several<Quantifier::Any>>("FullTextContainsAny", "text, term, ...", "Whether some term occurs."),
-    {"FullTextScore", 2, any_number, nullptr, "path, term, ...",
-     "BM25 relevance (k1 = 1.2, b = 0.75). Only in `ORDER BY RANK`.", Purity::Pure, Role::Scoring},
-    {"RRF", 2, any_number, nullptr, "score, score, ...[, weights]",
-     "Merges rankings by summing `weight / (60 + rank)`. Only in `ORDER BY RANK`.", Purity::Pure, Role::Scoring},
+    Function{"FullTextScore", 2, any_number, nullptr, "path, term, ...",
+             "BM25 relevance (k1 = 1.2, b = 0.75). Only in `ORDER BY RANK`.", Purity::Pure, Role::Scoring}
+        .means(Meaning::TextScore),
+    Function{"RRF", 2, any_number, nullptr, "score, score, ...[, weights]",
+             "Merges rankings by summing `weight / (60 + rank)`. Only in `ORDER BY RANK`.", Purity::Pure, Role::Scoring}
+        .means(Meaning::RankFusion),
 };
 
 }  // namespace

@@ -65,54 +65,34 @@ Metric metric_of(Value options) {
     return metric_named(option_named(options, "distanceFunction")).value_or(Metric::Cosine);
 }
 
-/// The numbers of the array last given as one operand. A query's own vector is the same for every row, so it is
-/// unpacked once.
-class Operand {
-public:
-    /// False unless the array holds only numbers.
-    bool load(Array array) {
-        if (array.payload() == encoded_) return true;
-        encoded_.clear();
-        numbers_.resize(array.size());
-        for (std::size_t i = 0; i < numbers_.size(); ++i) {
-            const Value element = array.element(i);
-            if (!element.is_number()) return false;
-            numbers_[i] = element.as_number();
-        }
-        encoded_ = array.payload();
-        squared_length_ = vector_kernels().dot_product(data(), data(), numbers_.size());
-        return true;
+/// The options of a call, which a kernel reads only once where they are constant.
+struct Options {
+    static std::optional<Options> from(Value options) {
+        if (!options.is_object() || vector_options_fault(options)) return std::nullopt;
+        return Options{metric_of(options)};
     }
 
-    const double* data() const { return numbers_.data(); }
-    double length() const { return std::sqrt(squared_length_); }
-
-private:
-    std::string encoded_;
-    std::vector<double> numbers_;
-    double squared_length_ = 0;
+    Metric metric = Metric::Cosine;
 };
 
-std::optional<double> distance(Array left_array, Array right_array, std::optional<bool> /*brute_force*/,
-                               std::optional<Object> options, CallContext& context) {
-    const std::size_t size = left_array.size();
-    if (size == 0 || size != right_array.size() || (options && vector_options_fault(*options))) return std::nullopt;
-    auto& [left, right] = context.cache<std::pair<Operand, Operand>>();
-    if (!left.load(left_array) || !right.load(right_array)) return std::nullopt;
-
-    const Metric metric = options ? metric_of(*options) : Metric::Cosine;
-    if (metric == Metric::Euclidean)
-        return std::sqrt(vector_kernels().squared_distance(left.data(), right.data(), size));
-    const double product = vector_kernels().dot_product(left.data(), right.data(), size);
-    if (metric == Metric::DotProduct) return product;
-    const double lengths = left.length() * right.length();
+std::optional<double> distance(NumberArray left, NumberArray right, std::optional<bool> /*brute_force*/,
+                               std::optional<Options> options) {
+    if (left.size() != right.size()) return std::nullopt;
+    const VectorKernels& kernels = vector_kernels();
+    switch (options.value_or(Options()).metric) {
+        case Metric::Euclidean: return std::sqrt(kernels.squared_distance(left.data(), right.data(), left.size()));
+        case Metric::DotProduct: return kernels.dot_product(left.data(), right.data(), left.size());
+        case Metric::Cosine: break;
+    }
+    const auto [product, left_square, right_square] = kernels.products(left.data(), right.data(), left.size());
+    const double lengths = std::sqrt(left_square) * std::sqrt(right_square);
     return lengths == 0 ? 0 : std::clamp(product / lengths, -1.0, 1.0);
 }
 
-std::optional<double> signed_distance(Array left, Array right, std::optional<bool> brute_force,
-                                      std::optional<Object> options, CallContext& context) {
-    const std::optional<double> result = distance(left, right, brute_force, options, context);
-    return result && options && !larger_is_nearer(*options) ? -*result : result;
+std::optional<double> signed_distance(NumberArray left, NumberArray right, std::optional<bool> brute_force,
+                                      std::optional<Options> options) {
+    const std::optional<double> result = distance(left, right, brute_force, options);
+    return result && options && options->metric == Metric::Euclidean ? -*result : result;
 }
 
 Value default_distance(Object options, Defined name, json::Arena& arena) {
@@ -125,7 +105,8 @@ Value default_distance(Object options, Defined name, json::Arena& arena) {
 constexpr Function rows[] = {
     scalar<distance>(
         "VectorDistance", "vector, vector[, bruteForce[, options]]",
-        "The cosine similarity, or what `{\"distanceFunction\": \"dotproduct\"}` or `\"euclidean\"` asks for."),
+        "The cosine similarity, or what `{\"distanceFunction\": \"dotproduct\"}` or `\"euclidean\"` asks for.")
+        .means(Meaning::Distance),
 };
 
 }  // namespace
@@ -135,7 +116,7 @@ constinit const Family vector_family = {
     "A vector is an array of numbers. Search is always exact, and `ORDER BY` puts the nearest first. For a path in the "
     "container's `vectorEmbeddingPolicy`, the default distance function is the one that the policy names."};
 
-constinit const Function nearness = scalar<signed_distance>("nearness");
+constinit const Function nearness = scalar<signed_distance>("nearness").means(Meaning::Distance);
 constinit const Function with_default_distance = scalar<default_distance>("with default distance");
 
 std::optional<std::string> vector_options_fault(Value options) {

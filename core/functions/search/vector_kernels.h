@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 namespace orrery::functions {
@@ -10,6 +11,8 @@ struct VectorKernels {
 
     Kernel dot_product;
     Kernel squared_distance;
+    /// The dot products of left with right, of left with itself, and of right with itself.
+    std::array<double, 3> (*products)(const double* left, const double* right, std::size_t size);
 };
 
 const VectorKernels& vector_kernels();

@@ -11,7 +11,7 @@
 #include <map>
 #include <set>
 
-#include "core/functions/aggregate/accumulator.h"
+#include "core/functions/aggregate/accumulators.h"
 #include "core/functions/caller.h"
 #include "core/functions/scalar/operators.h"
 #include "core/json/text.h"
@@ -46,32 +46,37 @@ std::vector<Case> read_cases() {
     return cases;
 }
 
+template <Comparison comparison>
+constexpr Function compared{"comparison", 2, 2, [](Arguments operands, CallContext& /*context*/) {
+                                return apply(comparison, operands[0], operands[1]);
+                            }};
+
 const Function* function_named(const std::string& name) {
     using namespace operators;
-    static const std::map<std::string, const Function*> by_name = {{"negate", &negate},
-                                                                   {"plus", &plus},
-                                                                   {"bitwise_not", &bitwise_not},
-                                                                   {"logical_not", &logical_not},
-                                                                   {"multiply", &multiply},
-                                                                   {"divide", &divide},
-                                                                   {"modulo", &modulo},
-                                                                   {"add", &add},
-                                                                   {"subtract", &subtract},
-                                                                   {"shift_left", &shift_left},
-                                                                   {"shift_right", &shift_right},
-                                                                   {"unsigned_shift_right", &unsigned_shift_right},
-                                                                   {"less", &less},
-                                                                   {"less_or_equal", &less_or_equal},
-                                                                   {"greater", &greater},
-                                                                   {"greater_or_equal", &greater_or_equal},
-                                                                   {"equal", &equal},
-                                                                   {"not_equal", &not_equal},
-                                                                   {"bitwise_and", &bitwise_and},
-                                                                   {"bitwise_xor", &bitwise_xor},
-                                                                   {"bitwise_or", &bitwise_or},
-                                                                   {"concatenate", &concatenate},
-                                                                   {"like", &like},
-                                                                   {"subscript", &subscript}};
+    static const std::map<std::string, const Function*> by_name = {
+        {"negate", &negate},
+        {"plus", &plus},
+        {"bitwise_not", &bitwise_not},
+        {"multiply", &multiply},
+        {"divide", &divide},
+        {"modulo", &modulo},
+        {"add", &add},
+        {"subtract", &subtract},
+        {"shift_left", &shift_left},
+        {"shift_right", &shift_right},
+        {"unsigned_shift_right", &unsigned_shift_right},
+        {"less", &compared<Comparison::Less>},
+        {"less_or_equal", &compared<Comparison::LessOrEqual>},
+        {"greater", &compared<Comparison::Greater>},
+        {"greater_or_equal", &compared<Comparison::GreaterOrEqual>},
+        {"equal", &compared<Comparison::Equal>},
+        {"not_equal", &compared<Comparison::NotEqual>},
+        {"bitwise_and", &bitwise_and},
+        {"bitwise_xor", &bitwise_xor},
+        {"bitwise_or", &bitwise_or},
+        {"concatenate", &concatenate},
+        {"like", &like},
+        {"subscript", &subscript}};
     return by_name.contains(name) ? by_name.at(name) : find_function(name);
 }
 
@@ -106,16 +111,25 @@ void check_result(Value result, const std::string& expected, json::Arena& arena)
     }
 }
 
-/// The rows before `split` go to one accumulator and the rest to another, which is then merged in.
-Value aggregate(const Function& function, const std::vector<Value>& rows, std::size_t split, json::Arena& arena) {
-    Accumulator first(aggregate_kind(function));
-    Accumulator second(aggregate_kind(function));
+/// The rows before `split` go to one accumulator and the rest to another, which is then merged in, directly or as if
+/// it had been spilled.
+Value aggregate(const Function& function, const std::vector<Value>& rows, std::size_t split, bool spills,
+                json::Arena& arena) {
+    const auto first = Accumulators::make(aggregate_kind(function));
+    const auto second = Accumulators::make(aggregate_kind(function));
+    first->resize(1);
+    second->resize(1);
     for (std::size_t i = 0; i < rows.size(); ++i) {
         json::Arena short_lived;
-        (i < split ? first : second).add(short_lived.copy(rows[i]));
+        (i < split ? first : second)
+            ->add(nullptr, json::Vector::constant(short_lived.copy(rows[i])), {}, 1, short_lived);
     }
-    first.merge(second);
-    return Accumulator(std::move(first)).result(arena);
+    const json::Index group = 0;
+    std::string saved;
+    second->save(group, saved);
+    std::string_view unread = saved;
+    spills ? first->merge_saved(group, unread) : first->merge(&group, *second, {&group, 1});
+    return arena.copy(first->results({&group, 1}, arena)[0]);
 }
 
 TEST_CASE("each call gives the result written beside it") {
@@ -126,8 +140,10 @@ TEST_CASE("each call gives the result written beside it") {
         REQUIRE(function != nullptr);
         const std::vector<Value> arguments = read_arguments(test.arguments, call.arena);
         if (function->role == Role::Aggregate) {
-            for (std::size_t split = 0; split <= arguments.size(); ++split)
-                check_result(aggregate(*function, arguments, split, call.arena), test.expected, call.arena);
+            for (std::size_t split = 0; split <= arguments.size(); ++split) {
+                for (const bool spills : {false, true})
+                    check_result(aggregate(*function, arguments, split, spills, call.arena), test.expected, call.arena);
+            }
             continue;
         }
         REQUIRE(function->accepts(arguments.size()));

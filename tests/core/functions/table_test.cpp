@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "core/functions/aggregate/accumulator.h"
+#include "core/functions/aggregate/accumulators.h"
 #include "core/functions/caller.h"
 #include "core/functions/scalar/operators.h"
 #include "core/json/text.h"
@@ -30,7 +30,7 @@ constexpr std::string_view page_ending = R"(
 ## Adding a function
 
 A function is one C++ function and one row in its family's file under `core/functions`. Name checks, argument counts,
-constant folding, completion in the shell and this page all come from that row.
+constant folding, the loop over a batch, completion in the shell and this page all come from that row.
 
 ```cpp
 double cube(double number) {
@@ -44,6 +44,7 @@ constexpr Function rows[] = {
 1. Write the function. Its signature is its type rule: a call whose arguments do not convert to the parameters gives
    undefined, and a `std::optional` parameter may be left out. `core/functions/signature.h` lists the types.
 2. Add the row. Give it `Purity::Volatile` if it reads the clock or is random, so that it is never folded into a plan.
+   If the planner can use what it implies, such as a prefix or a type, declare that with `.means(...)`.
 3. Build large results in the `json::Arena&` that it can take last, which holds them to the memory budget. If its work
    can grow faster than its arguments, take a `CallContext&` and call `tick()` at each step, so that it can be stopped.
 4. Add a line such as `CUBE(2) => 8` to a file in `tests/core/functions/cases`. The tests fail for a function without one.
@@ -186,30 +187,36 @@ TEST_CASE("more patterns than the cache holds are each matched as themselves") {
     }
 }
 
-TEST_CASE("a LIKE pattern without wildcards has one literal") {
-    CHECK(literal_of_like_pattern("a.b]") == "a.b]");
-    CHECK(literal_of_like_pattern("5[%]") == "5%");
-    CHECK(literal_of_like_pattern("a!_é!!", "!") == "a_é!");
-    for (const char* pattern : {"a%", "a_", "[ab]", "[^a]", "a!"}) CHECK(!literal_of_like_pattern(pattern, "!"));
+TEST_CASE("a LIKE pattern has a prefix, which is the whole of it if it has no wildcard") {
+    for (const auto& [pattern, literal] : {std::pair("a.b]", "a.b]"), {"5[%]", "5%"}, {"a!_é!!", "a_é!"}}) {
+        CHECK(prefix_of_like_pattern(pattern, "!")->text == literal);
+        CHECK(prefix_of_like_pattern(pattern, "!")->is_whole);
+    }
+    for (const char* pattern : {"a%", "a_", "[ab]", "[^a]"}) CHECK(!prefix_of_like_pattern(pattern, "!")->is_whole);
+    CHECK(prefix_of_like_pattern("ab%c")->text == "ab");
+    CHECK(!prefix_of_like_pattern("a!", "!"));
 }
 
-TEST_CASE("an accumulator is small, takes whole columns and reports its heap") {
-    static_assert(sizeof(Accumulator) <= 48);
+TEST_CASE("accumulators report what they keep") {
     json::Arena arena;
-    Accumulator mean(AggregateKind::Avg);
-    mean.add(Value::integer(2));
-    mean.add_sum({.rounded = 10}, 3);
-    CHECK(mean.result(arena).as_number() == 3);
-    CHECK(mean.heap_size() == 0);
+    const auto lists = Accumulators::make(AggregateKind::MakeList);
+    lists->resize(1);
+    const std::string text(1000, 'a');
+    lists->add(nullptr, json::Vector::constant(Value::string(text)), {}, 5, arena);
+    CHECK(lists->memory() > 5 * text.size());
+}
 
-    Accumulator count(AggregateKind::CountIf);
-    count.add_count(5);
-    count.add(Value::boolean(true));
-    CHECK(count.result(arena).to_integer() == 6);
-
-    Accumulator list(AggregateKind::MakeList);
-    list.add(Value::string(std::string(1000, 'a')));
-    CHECK(list.heap_size() > 1000);
+TEST_CASE("a search for a part finds its first place in a text of any length") {
+    Caller call;
+    for (std::size_t size = 0; size < 70; ++size) {
+        for (std::size_t place = 0; place <= size; ++place) {
+            for (const std::string_view part : {"ab", "aaab", "abaaaaaaaaaaaaaaaaaaa"}) {
+                const std::string text = std::string(size, 'a').replace(place, 1, "b").substr(0, size);
+                REQUIRE(call("INDEX_OF", {Value::string(text), Value::string(part)}).to_integer() ==
+                        static_cast<std::int64_t>(text.find(part)));
+            }
+        }
+    }
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "core/json/item_reader.h"
+#include "core/json/files/item_reader.h"
 
 #include <random>
 #include <sstream>

@@ -1,5 +1,5 @@
-// The input is a query, and after a zero byte its parameters as a JSON object. It is explained and run, and routing and
-// tiles must not change its rows.
+// The input is a query, and after a zero byte its parameters as a JSON object. It is explained and run, and routing,
+// tiles, threads and spilling must not change its rows, which must be those of the scalar interpreter.
 
 #include <cstring>
 #include <filesystem>
@@ -8,6 +8,7 @@
 #include "core/json/value.h"
 #include "fuzz/messy_container.h"
 #include "support/random_queries.h"
+#include "support/reference.h"
 
 namespace orrery::fuzz {
 namespace {
@@ -28,8 +29,8 @@ void compare_with_full_scan(const Container& container, const FeedRange& range, 
         const QueryOptions options{.range = range,
                                    .page_size = 200,
                                    .time_limit = std::chrono::milliseconds(500),
-                                   .memory_budget = 4 << 20,
-                                   .threads = 1,
+                                   .memory_budget = takes_shortcuts ? std::size_t{1000} : 4 << 20,
+                                   .threads = takes_shortcuts ? 2U : 1U,
                                    .use_routing = takes_shortcuts,
                                    .use_index = takes_shortcuts};
         Json rows;
@@ -41,8 +42,21 @@ void compare_with_full_scan(const Container& container, const FeedRange& range, 
     require(json::is_well_formed(json::Encoding::of(quick)), "rows are well formed");
     const Json plain = rows_of(false);
     // A query that calls RAND does not even agree with itself.
-    if (plain.is_defined() && quick != plain && strcasestr(std::string(sql).c_str(), "RAND") == nullptr)
+    if (plain.is_defined() && quick.text() != plain.text() && strcasestr(std::string(sql).c_str(), "RAND") == nullptr)
         require(false, "the rows " + quick.text() + " are those of a full scan, " + plain.text());
+}
+
+void compare_with_interpreter(const Container& container, std::string_view sql, const Parameters& parameters) {
+    static const testing::ReferenceItems items = testing::ReferenceItems::of(container);
+    Json rows;
+    std::optional<Json> expected;
+    attempt([&] {
+        const QueryOptions options{.time_limit = std::chrono::milliseconds(100), .memory_budget = 4 << 20};
+        rows = Json::array(container.query(sql, parameters, options).to_vector());
+        expected = testing::Reference::rows(sql, parameters, items);
+    });
+    if (expected && rows != *expected)
+        require(false, "the rows " + rows.text() + " are those of the interpreter, " + expected->text());
 }
 
 /// Adds the queries of a file of cases: see support/case_file.h and functions/cases.
@@ -73,6 +87,7 @@ void run(std::string_view input) {
     });
     if (!attempt([&] { containers.small.explain(sql, parameters); })) return;
     compare_with_full_scan(containers.small, {}, sql, parameters);
+    compare_with_interpreter(containers.small, sql, parameters);
     compare_with_full_scan(containers.tiled, some_keys, sql, parameters);
 }
 

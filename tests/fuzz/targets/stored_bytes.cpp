@@ -7,7 +7,6 @@
 #include "core/json/text.h"
 #include "fuzz/target.h"
 #include "store/format/stored_item.h"
-#include "store/tiles/selection.h"
 #include "store/tiles/tile.h"
 #include "store/tiles/tile_builder.h"
 #include "store/tiles/well_formed.h"
@@ -30,63 +29,42 @@ std::string tile_of(const std::vector<Json>& items, const Json& policy = {}) {
     return build_tile("key", entries, PathRules(json::view(policy)));
 }
 
-void read_dictionary(const Column& column) {
-    for (Code code = 0; code < column.first_array_code(); ++code) {
-        json::to_text(column.value(code));
-        require(column.equal_range(column.value(code)).contains(code), "a value is found in its dictionary");
+/// Returns the number of elements in the column's arrays.
+std::size_t read_column(const Tile& tile, const ColumnPath& path, std::size_t entry_count) {
+    Column::Room room;
+    const Column column = tile.column(path, entry_count, room);
+    json::Arena arena;
+    const json::Selection all = json::Selection::range(0, entry_count);
+    if (column.is_plain()) {
+        double* numbers = arena.allocate_array<double>(entry_count);
+        column.numbers().unpack(all, numbers);
+        for (std::size_t entry = 0; entry < entry_count; ++entry)
+            require(json::equal(json::Value::number(numbers[entry]), column.numbers()[entry]), "numbers unpack alike");
+        return 0;
     }
-    for (Code code = column.first_array_code(); code <= column.object_code(); ++code) column.shape(code);
-}
-
-void select(const Column& column, bool is_below_array, std::span<const CodeRange> ranges, std::size_t row_count) {
-    RowSet expected;
-    for (std::size_t entry = 0; entry < (is_below_array ? column.entry_count() : row_count); ++entry) {
-        for (const CodeRange range : ranges)
-            expected.insert(is_below_array ? column.row_of(entry) : entry, range.contains(column.code(entry)));
+    const json::Vector dictionary = column.dictionary(arena);
+    const Index* codes = column.codes().read(all, arena);
+    for (std::size_t entry = 0; entry < entry_count; ++entry) {
+        if (codes[entry] >= column.array_code()) continue;
+        const json::Value value = column.value(codes[entry]);
+        json::to_text(value);
+        require(json::equal(value, dictionary[codes[entry]]), "a value is that of its dictionary");
+        require(column.may_hold(value, value), "a value is found in its column");
     }
-    const RowSet all = RowSet::between(0, row_count);
-    const RowSet found =
-        is_below_array ? select_rows_by_element(column, ranges, all) : select_rows(column, ranges, all);
-    require(found.words == expected.words, "a selection has the rows with its codes");
-}
-
-void read_column(const Tile& tile, const ColumnPath& path) {
-    Tile::CodeBuffer room;
-    const Column column = tile.column(path, room);
-    read_dictionary(column);
-
-    std::vector<CodeRange> ranges;
-    for (Code code = 0; code < column.code_count() && ranges.size() < 20; code += 2) ranges.push_back({code, code + 1});
-    select(column, path.is_below_array(), ranges, tile.row_count());
-    select(column, path.is_below_array(), {{{first_number_code + 1, column.code_count()}}}, tile.row_count());
-    if (path.is_below_array()) return;
-
-    std::vector<RowNumber> rows;
-    RowSet::between(0, tile.row_count()).list(rows);
-    std::vector<double> numbers(rows.size());
-    column.read_numbers(rows, numbers.data());
-    for (const RowNumber row : rows) {
-        require(std::isnan(numbers[row]) || numbers[row] == column.value(column.code(row)).as_number(),
-                "a column's numbers are those of its dictionary");
-    }
+    return column.array_offsets().read(json::Selection::range(0, entry_count + 1), arena)[entry_count];
 }
 
 void read_tile(std::string_view stored) {
-    static const std::vector<ColumnPath> paths = [] {
-        const ColumnPath item;
-        return std::vector{ColumnPath::rid_number(),
-                           item.member("a"),
-                           item.member("n"),
-                           item.member("s"),
-                           item.member("o").member("k"),
-                           item.member("o").elements(),
-                           item.member("tags"),
-                           item.member("tags").elements(),
-                           item.member("kids").elements().member("n")};
-    }();
     const Tile tile(stored);
     tile.has_valid_checksum();
-    for (const ColumnPath& path : paths) read_column(tile, path);
+    const ColumnPath item;
+    for (const ColumnPath& path : {ColumnPath::rid_number(), item.member("a"), item.member("n"), item.member("s"),
+                                   item.member("o").member("k"), item.member("tags"), item.member("kids")}) {
+        const std::size_t element_count = read_column(tile, path, tile.row_count());
+        read_column(tile, path.elements(), element_count);
+        read_column(tile, path.elements().member("n"), element_count);
+    }
+
     KeyReader keys;
     keys.open(tile);
     for (std::size_t row = 0; row < tile.row_count(); row += 3)

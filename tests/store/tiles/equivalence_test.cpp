@@ -80,7 +80,6 @@ private:
         text.pop_back();
         text += fmt::format(R"(,"price":{},"rare{}":{})", static_cast<double>(dice.below(4000)) / 4, dice.below(40),
                             random_value(dice));
-        // Unlike tags and kids, these arrays are regular enough for a join to run on their columns.
         text += R"(,"labels":[)" + listed([&] { return random_string(dice); }) + R"(],"lines":[)" + listed([&] {
                     return fmt::format(R"({{"sku":{},"units":{}{}}})", random_string(dice), dice.below(900),
                                        dice.one_in(2) ? R"(,"note":1)" : "");
@@ -138,15 +137,10 @@ public:
     const Container container;
 };
 
-/// Equal numbers can be spelt differently, as 0 and -0 are, and a group may show any of them.
-void require_same(const std::string& sql, const Json& rows, const Json& others) {
+void require_same(const Json& rows, const Json& others) {
     const std::vector<Json> left = rows.elements();
     const std::vector<Json> right = others.elements();
-    const bool aggregates = std::ranges::any_of(std::array{"GROUP BY", "DISTINCT", "MIN("},
-                                                [&](const char* word) { return sql.find(word) != std::string::npos; });
-    const auto [ours, theirs] = std::ranges::mismatch(left, right, [&](const Json& one, const Json& other) {
-        return aggregates ? one == other : one.text() == other.text();
-    });
+    const auto [ours, theirs] = std::ranges::mismatch(left, right, {}, &Json::text, &Json::text);
     REQUIRE((ours == left.end() ? "no row" : ours->text()) == (theirs == right.end() ? "no row" : theirs->text()));
 }
 
@@ -168,11 +162,11 @@ TEST_CASE("a query gives the same rows with tiles and without, while items chang
 
             Rows tiled = churn.container.query(sql, parameters);
             const Json rows = Json::array(tiled.to_vector());
-            require_same(sql, rows, rows_of(churn.container.query(sql, parameters, {.use_index = false})));
+            require_same(rows, rows_of(churn.container.query(sql, parameters, {.use_index = false})));
             if (tiled.statistics().items_fetched < tiled.statistics().items_read / 2) ++spared_items;
             if (round % 8 == 0) {
                 const QueryOptions paged{.page_size = 1 + rows.elements().size() / 3};
-                require_same(sql, rows, rows_of_pages(churn.container, sql, parameters, paged));
+                require_same(rows, rows_of_pages(churn.container, sql, parameters, paged));
             }
         }
     }

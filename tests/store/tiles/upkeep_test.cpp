@@ -59,10 +59,11 @@ TEST_CASE("a query fetches only the items that it needs whole") {
     const std::string_view from_columns =
         GENERATE("SELECT VALUE COUNT(1) FROM c WHERE c.n > 50 AND NOT (c.n IN (70, 71) OR IS_STRING(c.k))",
                  "SELECT c.k, SUM(c.n * 2), MAX(c.id) FROM c WHERE c.n + c.k > 100 GROUP BY c.k",
-                 "SELECT TOP 10 c.id FROM c ORDER BY c.n DESC", "SELECT VALUE c.n FROM c WHERE ENDSWITH(c.id, '77')");
+                 "SELECT c.id FROM c ORDER BY c.n DESC", "SELECT VALUE c.n FROM c WHERE ENDSWITH(c.id, '77')");
     CAPTURE(from_columns);
     CHECK(fetched_by(container, from_columns) == 0);
     CHECK(fetched_by(container, "SELECT * FROM c WHERE c.n < 25") == 25);
+    CHECK(fetched_by(container, "SELECT * FROM c ORDER BY c.n DESC OFFSET 5000 LIMIT 10") == 10);
 }
 
 TEST_CASE("an aggregate over a join runs on the columns of the elements") {
@@ -78,7 +79,7 @@ TEST_CASE("an aggregate over a join runs on the columns of the elements") {
 
 TEST_CASE("equality on a unique property skips every tile but one") {
     const Container container = container_of(Account::in_memory(), counted_items(item_count), by_k);
-    const QueryStatistics statistics = statistics_of(container, "SELECT * FROM c WHERE c.n = 4321");
+    const QueryStatistics statistics = statistics_of(container, "SELECT * FROM c WHERE c.id = '4321'");
     CHECK(statistics.rows == 1);
     CHECK(statistics.tiles_read == 1);
     CHECK(statistics.tiles_skipped == 2);
@@ -88,7 +89,7 @@ TEST_CASE("equality on a unique property skips every tile but one") {
 TEST_CASE("what the columns cannot decide is evaluated only on the rows that they let through") {
     std::string items;
     for (int n = 0; n < 2000; ++n)
-        items += fmt::format(R"({{"id":"{0}","n":{0},"text":"{1:x>200}","name{0}":1}})", n, n % 2);
+        items += fmt::format(R"({{"id":"{0}","n":{0},"text":"{1:x>2100}","name{0}":1}})", n, n % 2);
     const Container container = container_of(Account::in_memory(), items);
 
     const QueryStatistics of_long_strings =
@@ -113,6 +114,26 @@ TEST_CASE("items written one at a time are seen at once, and folded into tiles l
     CHECK(settles(container, 6));
     CHECK(value_of(container, "SELECT VALUE COUNT(1) FROM c WHERE c.n = -1") == item_count / 20);
     CHECK(account.verify().problems.empty());
+}
+
+TEST_CASE("a process that closes leaves its writes in deltas, which queries read by column") {
+    const auto store = make_store("memory");
+    container_of(Account(store), counted_items(item_count), by_k);
+    const auto open = [&] { return Account(store).database("db0").container("items"); };
+    for (int pass = 0; pass < 2; ++pass) {
+        const Container container = open();
+        for (int n = pass * 10; n < item_count; n += 200)
+            container.upsert_item(fmt::format(R"({{"id":"{}","n":-1,"k":0}})", n));
+        container.delete_item(std::to_string(pass * 200), {0});
+        container.create_item(fmt::format(R"({{"id":"new {}","n":-1,"k":0}})", pass));
+    }
+    const Container container = open();
+    CHECK(fetched_by(container, "SELECT VALUE SUM(c.n) FROM c") == 0);
+    CHECK(value_of(container, "SELECT VALUE COUNT(1) FROM c WHERE c.n = -1") == item_count / 100);
+    container.upsert_item(R"({"id":"400","n":-2,"k":0})");
+    const char* sql = "SELECT c.id, c.n FROM c WHERE c.k = 0";
+    CHECK((rows_of_pages(container, sql, {}, {.page_size = 70}) == rows_of(container.query(sql, {}, full_scan))));
+    CHECK(Account(store).verify().problems.empty());
 }
 
 TEST_CASE("a container that only ever gets single writes comes to have tiles") {

@@ -68,8 +68,10 @@ class QueryTest(ProgramTest):
                          "e\u0301\\u001b[2J\\n\\u202e  1234\n")
 
     def test_a_table_shows_system_properties_only_when_asked(self) -> None:
-        for columns, titles in [("*", ["id", "tenant", "age"]), ("c.id, c._ts", ["id", "_ts"])]:
-            table = self.orrery("query", *self.file, "--format", "table", f"SELECT {columns} FROM c").stdout
+        item = {"id": "1", "age": 3, "_rid": "r", "_self": "s", "_etag": "e", "_attachments": "a", "_ts": 5}
+        file = ("--file", self.write("exported.json", lines_of(item)))
+        for columns, titles in [("*", ["id", "age"]), ("c.id, c._ts", ["id", "_ts"])]:
+            table = self.orrery("query", *file, "--format", "table", f"SELECT {columns} FROM c").stdout
             self.assertEqual(table.splitlines()[0].split(), titles)
 
     def test_a_table_fits_the_terminal(self) -> None:
@@ -108,7 +110,34 @@ class QueryTest(ProgramTest):
         wide = ("--file", self.write("wide.json", lines_of(ENDLESS_ITEM)))
         self.refused("time", "query", *wide, "--timeout", "50ms", ENDLESS_QUERY)
         self.refused("memory", "query", *wide, "--memory-budget", "1MB",
-                     "SELECT a, b, COUNT(1) AS n FROM c JOIN a IN c.n JOIN b IN c.n GROUP BY a, b")
+                     "SELECT MAKELIST([a, b, d]) FROM c JOIN a IN c.n JOIN b IN c.n JOIN d IN c.n")
+
+    def test_a_file_gives_its_items_as_they_are(self) -> None:
+        text = '{"id":"b","k":2,"_ts":7,"_rid":"x"}\n{"k":1}\n{"id":"a","k":1,"_ts":5}\n'
+        for key in (), ("--partition-key", "/k"):
+            query = ("query", "--file", "-", *key)
+            self.assertEqual(self.orrery(*query, "SELECT * FROM c", stdin=text).stdout, text)
+            self.assertEqual(self.rows(*query, "SELECT VALUE c.id FROM c WHERE c._ts < 9 ORDER BY c._ts", stdin=text),
+                             ["a", "b"])
+            ranked = "SELECT TOP 1 VALUE c._ts FROM c ORDER BY RANK FullTextScore(c.id, 'b')"
+            self.assertEqual(self.rows(*query, ranked, stdin=text), [7])
+
+    def test_a_file_of_many_blocks_is_read_whole_in_any_layout(self) -> None:
+        items = [{"id": str(n), "n": n, "text": "}\n{" * 30} for n in range(20_000)]
+        lines = "".join(json.dumps(item) + "\r\n" for item in items)
+        layouts = [lines, json.dumps(items), "\n".join(json.dumps(item, indent=0) for item in items),
+                   json.dumps({"_rid": "r", "Documents": items, "_count": len(items)})]
+        for text in layouts:
+            file = ("query", "--file", self.write("many.json", text))
+            self.assertEqual(self.rows(*file, "SELECT VALUE c.n FROM c"), list(range(20_000)))
+
+        # The fault is in a property that the query does not read, past the rows that it needs.
+        file = ("query", "--file", self.write("bad.json", lines + '{"id": "x", "other": tru}\n'))
+        done = self.orrery(*file, "SELECT TOP 1 c.id FROM c", status=1)
+        self.assertIn("bad.json:20001: invalid JSON", done.stderr)
+        file = ("query", "--file", self.write("twice.json", lines + lines_of(items[5])))
+        self.refused("twice.json:20001: an item with the id \"5\" already exists", *file, "--partition-key", "/n",
+                     "SELECT VALUE COUNT(1) FROM c")
 
     def test_long_generated_queries_work(self) -> None:
         count = "SELECT VALUE COUNT(1) FROM c WHERE "

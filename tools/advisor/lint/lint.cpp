@@ -7,6 +7,7 @@
 #include "core/partition/unique_key.h"
 #include "engine/internal.h"
 #include "planner/explain/explanation.h"
+#include "planner/planner.h"
 
 namespace orrery::advisor {
 namespace {

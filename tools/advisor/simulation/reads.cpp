@@ -124,7 +124,7 @@ struct Page {
         const planner::Bindings& bindings = query.calls.front().bindings;
         const planner::Plan& plan = bindings.plan();
         for (const planner::TermPtr& most : {plan.top, plan.limit}) {
-            if (const planner::Knowledge count = most ? bindings.value_of(*most) : std::nullopt)
+            if (const std::optional<json::Value> count = most ? bindings.value_of(*most) : std::nullopt)
                 items = std::min(items, count->as_number());
         }
         for (const partition::KeyPath& path : query.fixed) {

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "planner/planner.h"
 #include "planner/routing/router.h"
 #include "tools/advisor/sample/heuristics.h"
 
@@ -27,7 +28,8 @@ void plan_calls(PlannedQuery& query, std::size_t most) {
     for (std::size_t i = 0; i < calls.size(); i += stride) {
         if (!plan || plan->sql != calls[i].sql || !calls[i].partition_key.empty())
             plan = planner::make_plan(calls[i].sql, calls[i].partition_key);
-        query.calls.emplace_back(plan, calls[i].parameters, calls[i].weight / total);
+        query.calls.emplace_back(planner::specialize(plan, {}, calls[i].parameters), calls[i].parameters,
+                                 calls[i].weight / total);
     }
 }
 

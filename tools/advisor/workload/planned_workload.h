@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/partition/key_definition.h"
-#include "planner/bindings.h"
+#include "planner/rewrite/bindings.h"
 #include "tools/advisor/workload/workload.h"
 
 namespace orrery::advisor {

@@ -12,7 +12,7 @@
 #include <fmt/format.h>
 
 #include "core/json/checks.h"
-#include "core/json/item_reader.h"
+#include "core/json/files/item_reader.h"
 #include "core/json/readable.h"
 #include "core/partition/key_definition.h"
 #include "parser/script.h"

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "orrery/explain.h"
-#include "planner/plan.h"
+#include "planner/logical/plan.h"
 
 namespace orrery::advisor {
 

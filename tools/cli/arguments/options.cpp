@@ -16,28 +16,27 @@ namespace {
 
 constexpr std::int64_t max_threads = 1024;
 
-/// Puts all the items of a file in one logical partition, where they keep their order.
+/// Puts all the items of a file in one logical partition.
 constexpr const char* key_that_no_item_has = "/_no_partition_key";
 
-Container container_in_memory(const Arguments& arguments) {
+Container container_in_memory(const Arguments& arguments, FileUse use) {
     const bool has_key = arguments.has(partition_key_option);
     const ContainerProperties properties{
         .id = "items",
         .partition_key = has_key ? read_partition_key(arguments) : std::vector<std::string>{key_that_no_item_has},
         .hash_version = read_hash_version(arguments),
-        // Building an index would take longer than it saves on one query.
+        // No query reads the items of this container, so they need no index.
         .definition = Json::object({{"indexingPolicy", Json::object({{"indexingMode", "none"}})}})};
     const Container container = Account::in_memory().create_database("memory").create_container(
         properties, {.partitions = read_partition_count(arguments)});
-    if (arguments.has(file_option)) {
-        const auto sources = import_sources({arguments.get(file_option)});
+    if (!arguments.has(file_option)) return container;
+    const auto sources = import_sources({arguments.get(file_option)});
+    if (use == FileUse::Import) {
         ProgressBar progress(sources);
-        const ImportOptions options{.callbacks = progress.callbacks()};
-        if (has_key) {
-            container.import_items(sources, options);
-        } else {
-            engine::import_verbatim(container, sources, options);
-        }
+        container.import_items(sources, {.callbacks = progress.callbacks()});
+    } else {
+        engine::attach_file(container, sources.front(),
+                            {.obeys_rules = has_key, .is_read_again = use == FileUse::ManyQueries});
     }
     return container;
 }
@@ -73,9 +72,9 @@ std::vector<Option> source_options() {
             partitions_option.described("Without -c: the number of physical partitions")};
 }
 
-Container open_source(const Arguments& arguments) {
+Container open_source(const Arguments& arguments, FileUse use) {
     arguments.exclude(container_option, {file_option, partition_key_option, partitions_option, hash_version_option});
-    return arguments.has(container_option) ? open_container(arguments) : container_in_memory(arguments);
+    return arguments.has(container_option) ? open_container(arguments) : container_in_memory(arguments, use);
 }
 
 std::vector<Option> work_options() {

@@ -52,10 +52,13 @@ struct ContainerName {
 };
 Container open_container(const Arguments& arguments);
 
+/// What a command does with --file. A query reads the file in place.
+enum class FileUse : std::uint8_t { OneQuery, ManyQueries, Import };
+
 /// Every way to name items to query: a stored container, or a key definition, a file or both.
 std::vector<Option> source_options();
 /// The stored container, or else one in memory that holds the file's items, if there is a file.
-Container open_source(const Arguments& arguments);
+Container open_source(const Arguments& arguments, FileUse use = FileUse::OneQuery);
 
 /// The options that limit a query's work. `read_query_options` reads them, and --key and --range too.
 std::vector<Option> work_options();

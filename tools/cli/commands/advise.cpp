@@ -4,7 +4,7 @@
 #include <fstream>
 #include <system_error>
 
-#include "core/json/item_reader.h"
+#include "core/json/files/item_reader.h"
 #include "tools/cli/advice/views.h"
 #include "tools/cli/arguments/query_files.h"
 #include "tools/cli/arguments/settings.h"

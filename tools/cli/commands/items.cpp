@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "core/json/item_reader.h"
+#include "core/json/files/item_reader.h"
 #include "tools/cli/arguments/input.h"
 #include "tools/cli/arguments/options.h"
 #include "tools/cli/commands/commands.h"

@@ -70,7 +70,7 @@ ExitStatus run_locate(const Arguments& arguments) {
     arguments.require_exactly_one({container_option, partition_key_option});
     const bool as_json = wants_json(arguments);
     const PartitionKey key = read_key(arguments, key_argument);
-    const Container container = open_source(arguments);
+    const Container container = open_source(arguments, FileUse::Import);
     const KeyLocation location = container.locate(key);
     std::optional<Usage> usage;
     if (arguments.has(container_option) || arguments.has(file_option)) usage = container.usage(location.range);

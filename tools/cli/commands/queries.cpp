@@ -11,7 +11,8 @@
 namespace orrery::cli {
 namespace {
 
-constexpr Option analyze_option{"--analyze", "", "Run the query too, and add what it read and how long it took"};
+constexpr Option analyze_option{"--analyze", "",
+                                "Run the query too, and add what it read, and each operator's rows and time"};
 
 /// Prints the rows of a query, which Ctrl-C cancels, and then whatever else the arguments ask for.
 ExitStatus print_query(const Arguments& arguments, std::string_view sql, Format format) {
@@ -44,6 +45,7 @@ QueryStatistics analyze(const Container& container, std::string_view sql, const 
                         QueryOptions options) {
     const Interrupt interrupt;
     options.stop = interrupt.token();
+    options.profile = true;
     Rows rows = container.query(sql, parameters, options);
     while (rows.next() != nullptr) continue;
     return rows.statistics();

@@ -31,6 +31,35 @@ std::vector<std::string> prefix_lines(const Explanation& explanation) {
     return lines;
 }
 
+/// The figures of `node`, if it has any.
+const OperatorStatistics* figures_of(const PlanNode& node, const std::optional<QueryStatistics>& statistics) {
+    return statistics && node.number ? &statistics->operators.at(*node.number) : nullptr;
+}
+
+/// Draws the tree with its root on top. The operator that feeds another stands right below it, and subqueries branch
+/// off.
+void draw_plan(const PlanNode& node, const std::string& lead, const std::string& indent,
+               const std::optional<QueryStatistics>& statistics, std::vector<std::string>& lines) {
+    lines.push_back(lead + node.text);
+    if (const OperatorStatistics* figures = figures_of(node, statistics))
+        lines.back() += fmt::format("  ({}, {})", counted(figures->rows, "row"), readable_time(figures->time));
+    for (auto input = node.inputs.rbegin(); input != node.inputs.rend(); ++input) {
+        const bool is_last = input + 1 == node.inputs.rend();
+        draw_plan(*input, indent + (is_last ? "└ " : "├ "), indent + (is_last ? "  " : "│ "), statistics, lines);
+    }
+}
+
+Json plan_json(const PlanNode& node, const std::optional<QueryStatistics>& statistics) {
+    const OperatorStatistics* figures = figures_of(node, statistics);
+    std::vector<Json> inputs;
+    for (const PlanNode& input : node.inputs) inputs.push_back(plan_json(input, statistics));
+    return Json::object(
+        {{"operator", node.text},
+         {"rows", figures != nullptr ? Json(figures->rows) : Json()},
+         {"timeMs", figures != nullptr ? Json(static_cast<double>(figures->time.count()) / 1e6) : Json()},
+         {"inputs", Json::array(inputs)}});
+}
+
 void add_statistics(Report& report, const QueryStatistics& statistics) {
     report.add("Visited", fmt::format("{} of {}", with_commas(statistics.partitions_visited),
                                       counted(statistics.partitions_total, "physical partition")));
@@ -76,7 +105,9 @@ std::string explanation_text(const Explanation& explanation, const std::optional
     }
     report.add("Reason", explanation.reason);
     report.add("To narrow", explanation.suggestion);
-    report.add("Plan", explanation.operators);
+    std::vector<std::string> plan;
+    draw_plan(explanation.plan, "", "", statistics, plan);
+    report.add("Plan", plan);
     for (const auto& [rule, message, position] : explanation.warnings) {
         report.add("Warning",
                    fmt::format("line {}, column {}: {} [{}]", position.line, position.column, message, rule));
@@ -94,6 +125,7 @@ Json explanation_json(const Explanation& explanation, const std::optional<QueryS
         {"reason", explanation.reason},
         {"suggestion", explanation.suggestion.empty() ? Json() : Json(explanation.suggestion)},
         {"operators", json_array(explanation.operators)},
+        {"plan", plan_json(explanation.plan, statistics)},
         {"warnings", json_array(explanation.warnings, warning_json)},
         {"partitions",
          partitions ? Json::object({{"routed", partitions->routed}, {"total", partitions->total}}) : Json()},

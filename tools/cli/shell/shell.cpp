@@ -30,7 +30,9 @@ Shell::Shell(const Arguments& arguments)
       parameters_(read_parameters(arguments)),
       options_(read_query_options(arguments)) {
     if (arguments.has(container_option) || arguments.has(file_option) || arguments.has(partition_key_option)) {
-        container_ = open_source(arguments);
+        container_ = open_source(arguments, FileUse::ManyQueries);
+        // Any query checks the whole file, so that a bad one is refused before the prompt.
+        if (arguments.has(file_option)) container_->query("SELECT 1").to_vector();
         const std::string file = arguments.find(file_option).value_or(name_);
         name_ = arguments.find(container_option).value_or(file.substr(file.rfind('/') + 1));
     }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "orrery/explain.h"
-#include "planner/bindings.h"
+#include "planner/rewrite/bindings.h"
 #include "tools/server/rest/service/container_cache.h"
 
 namespace orrery::rest {

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "planner/bindings.h"
+#include "planner/rewrite/bindings.h"
 
 namespace orrery::rest {
 

@@ -6,7 +6,7 @@
 #include "orrery/account.h"
 #include "parser/printer.h"
 #include "planner/binder/names.h"
-#include "planner/plan.h"
+#include "planner/planner.h"
 
 namespace orrery::rest {
 namespace {

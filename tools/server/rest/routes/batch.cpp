@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/json/checks.h"
-#include "core/json/item_reader.h"
+#include "core/json/files/item_reader.h"
 #include "core/partition/feed_range.h"
 #include "core/partition/request_charge.h"
 #include "tools/server/rest/request/scope.h"

@@ -6,6 +6,7 @@
 #include "core/json/checks.h"
 #include "core/json/compare.h"
 #include "planner/explain/cautions.h"
+#include "planner/planner.h"
 #include "tools/server/rest/query/query_plan.h"
 #include "tools/server/rest/query/query_rewrite.h"
 #include "tools/server/rest/request/scope.h"
@@ -167,8 +168,8 @@ http::Response serve_query(const Call& call, const Target& target) {
 
 http::Response serve_query_plan(const Call& call, const Target& target) {
     const QuerySpec query = call.query();
-    const engine::PlanPtr plan = planner::plan_for_container(engine::plan_query(target.container(), query.sql),
-                                                             json::view(target.metadata.definition));
+    const engine::PlanPtr plan = planner::specialize(engine::plan_query(target.container(), query.sql),
+                                                     json::view(target.metadata.definition), query.parameters);
     const planner::Bindings bindings(*plan, query.parameters);
     bindings.require_every_parameter();
     Explanation explanation = target.container().explain(query.sql, query.parameters);

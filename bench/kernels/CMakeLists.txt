@@ -1,0 +1,4 @@
+add_executable(orrery_kernel_benchmarks kernels.cpp)
+orrery_use_layers(orrery_kernel_benchmarks core parser planner executor)
+target_link_libraries(orrery_kernel_benchmarks PRIVATE benchmark::benchmark benchmark::benchmark_main)
+orrery_enable_warnings(orrery_kernel_benchmarks)

@@ -1,0 +1,255 @@
+#include "core/json/files/item_splitter.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "core/json/text.h"
+#include "core/support/bytes.h"
+
+namespace orrery::json {
+namespace {
+
+using namespace std::string_view_literals;
+using Outcome = ExtentScanner::Outcome;
+
+constexpr auto npos = std::string_view::npos;
+constexpr std::string_view blanks = " \t\r\n";
+constexpr std::size_t max_size_with_blanks = 32 * max_item_size;
+/// How far to look ahead for a cause or a separator.
+constexpr std::size_t glance = 4096;
+
+struct OtherFormat {
+    std::string_view name;
+    std::string_view hint;
+};
+
+bool is_table(std::string_view start) {
+    const std::string_view header = start.substr(0, start.find('\n'));
+    const std::size_t second_row = start.find_first_not_of(blanks, header.size());
+    return header.find_first_of(",;\t") != npos && header.find_first_of("{}[]") == npos &&
+           (second_row == npos || (start[second_row] != '{' && start[second_row] != '['));
+}
+
+/// Names the format of input that begins with `start`, if it is plainly not JSON in UTF-8.
+std::optional<OtherFormat> recognise(std::string_view start) {
+    if (start.starts_with("\x1F\x8B")) return {{"compressed with gzip", "decompress it first, as with zcat"}};
+    if (start.starts_with("PK\3\4")) return {{"a zip archive or a spreadsheet", "unpack it or save it as JSON"}};
+    if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF") || start.substr(0, 2).find('\0') != npos)
+        return {{"not UTF-8 but UTF-16, UTF-32 or binary", "save it as UTF-8, as with iconv -f UTF-16 -t UTF-8"}};
+    if (is_table(start)) return {{"not JSON: it looks like CSV", "convert each row to a JSON object"}};
+    return std::nullopt;
+}
+
+/// The start of `text`, fit for a message.
+std::string quote_start(std::string_view text) {
+    std::size_t size = std::min({text.find_first_of("\r\n"), text.size(), std::size_t{24}});
+    while (size < text.size() && size > 0 && !bytes::starts_character(text[size])) --size;
+    text = text.substr(0, size);
+    return size > 0 && is_utf8(text) ? to_text(Value::string(text)) : "text that is not UTF-8";
+}
+
+std::string not_an_object(Type type) {
+    return fmt::format("an item must be a JSON object, but this is of type {}", type_name(type));
+}
+
+/// Throws an error after which reading cannot resume.
+[[noreturn]] void give_up(std::string cause, std::string hint = {}) {
+    throw Error(Status::BadRequest, std::move(cause), {.hint = std::move(hint)});
+}
+
+}  // namespace
+
+bool ItemSplitter::next(ItemText& item) {
+    // Only `refuse` says how to go on, so any other failure ends the reading.
+    if (!std::exchange(can_resume_, false)) return false;
+    if (pending_ != Pending::Nothing) catch_up();
+
+    bool found = false;
+    while (!found && pending_ != Pending::Stop) {
+        const std::optional<char> byte = window_.skip_blanks();
+        if (!byte && in_array()) refuse(Pending::Stop, "invalid JSON: the input ends before the ']' of its array");
+        if (!byte) break;
+        line_ = window_.line();
+        indent_ = window_.indent();
+        found = !take_punctuation(*byte) && take_item(*byte, item);
+    }
+    can_resume_ = true;
+    return found;
+}
+
+void ItemSplitter::refuse(Pending then, std::string cause, Status status) {
+    pending_ = then;
+    can_resume_ = then != Pending::SkipByLayout || indent_.has_value();
+    if (!can_resume_) cause += "; the items after it cannot be told apart";
+    throw Error(status, std::move(cause));
+}
+
+void ItemSplitter::refuse_malformed(std::string_view cause) {
+    refuse(Pending::SkipByLayout, fmt::format("invalid JSON: {}", cause));
+}
+
+void ItemSplitter::catch_up() {
+    if (pending_ == Pending::Stop) return;
+    const Pending task = std::exchange(pending_, Pending::Nothing);
+    if (task == Pending::SkipByBrackets) return skip_by_brackets();
+    if (task == Pending::SkipByLayout) return skip_by_layout();
+    window_.skip_blanks();
+    if (const auto format = recognise(window_.peek(glance)))
+        give_up(fmt::format("the input is {}", format->name), std::string(format->hint));
+}
+
+/// Passes over an item that is too large or too deep, without keeping it.
+void ItemSplitter::skip_by_brackets() {
+    // An item on a line of its own may have been truncated, so its brackets are trusted only on that line.
+    const bool is_line = indent_ && scanner_.line_breaks() == 0;
+    Outcome outcome = Outcome::Unfinished;
+    for (bool has_more = true; has_more;) {
+        const std::size_t line_end = is_line ? window_.text().find('\n') : npos;
+        outcome = scanner_.scan(window_.text().substr(0, line_end));
+        window_.advance(scanner_.scanned(), scanner_.line_breaks());
+        scanner_.forget_scanned_text();
+        has_more =
+            outcome == Outcome::TooDeep || (outcome == Outcome::Unfinished && line_end == npos && window_.read_more());
+    }
+    if (outcome == Outcome::Complete) return;
+    if (!is_line) give_up("the item does not end as it should; the items after it cannot be told apart");
+    skip_by_layout();
+}
+
+void ItemSplitter::skip_by_layout() {
+    after_ = After::Fault;
+    const bool is_lone_brace = window_.peek(glance).find_first_not_of(" \t\r", 1) == window_.text().find('\n');
+    const bool is_one_line = last_item_was_one_line_ && !is_lone_brace;
+    for (window_.skip_line(); const std::optional<char> byte = window_.skip_blanks(); window_.skip_line()) {
+        if (is_one_line) return;
+        if (window_.indent() > indent_) continue;
+        if (*byte == '"') give_up("the item is not indented, so the items after it cannot be told apart");
+        if (*byte == '}' && window_.indent() == indent_) window_.advance(1);
+        return;
+    }
+    pending_ = Pending::Stop;
+}
+
+/// Consumes a bracket or a comma of an array of items. Returns false if `byte` is neither.
+bool ItemSplitter::take_punctuation(char byte) {
+    if (!in_array()) {
+        if (byte != '[') return false;
+        window_.advance(1);
+        in_outer_array_ = true;
+        after_ = After::Opening;
+        return true;
+    }
+    const After before = after_;
+    if (byte != ',' && byte != ']') {
+        after_ = before == After::Item ? After::Fault : After::Item;
+        if (before == After::Item) refuse(Pending::Nothing, "invalid JSON: a comma is missing before this item");
+        return false;
+    }
+
+    window_.advance(1);
+    after_ = byte == ',' ? After::Comma : After::Item;
+    if (byte == ']' && in_response_) {
+        finish_response();
+    } else if (byte == ']') {
+        in_outer_array_ = false;
+    }
+    if (before == After::Comma || (before == After::Opening && byte == ','))
+        refuse(Pending::Nothing, fmt::format("invalid JSON: an item is missing before this '{}'", byte));
+    return true;
+}
+
+/// Consumes the item that starts here. Returns false if it is a saved response instead, whose items come next.
+bool ItemSplitter::take_item(char first, ItemText& item) {
+    if (first != '{' && first != '[' && first != '"') refuse_word();
+    scanner_.start();
+    const Outcome outcome = scan_value();
+    if (first == '{' && is_response()) {
+        const std::string_view head = window_.text().substr(0, scanner_.outline().documents_start);
+        window_.advance(head.size(), static_cast<std::uint64_t>(std::count(head.begin(), head.end(), '\n')));
+        in_response_ = true;
+        after_ = After::Opening;
+        return false;
+    }
+    if (outcome != Outcome::Complete) refuse_unfinished(outcome);
+    check_what_follows(scanner_.scanned());
+
+    item = {window_.text().substr(0, scanner_.scanned()), line_};
+    window_.advance(item.text.size(), scanner_.line_breaks());
+    if (first != '{') refuse(Pending::Nothing, not_an_object(first == '[' ? Type::Array : Type::String));
+    last_item_was_one_line_ = indent_ && scanner_.line_breaks() == 0;
+    if (is_over_size_limit()) refuse_size(Pending::Nothing);
+    return true;
+}
+
+/// Refuses a number, a literal or text that is not JSON.
+void ItemSplitter::refuse_word() {
+    const std::string_view start = window_.peek(glance);
+    const std::size_t size = std::min(start.find_first_of(" \t\r\n,]"), start.size());
+    Builder word;
+    if (!try_parse(start.substr(0, size), word))
+        refuse_malformed(fmt::format("expected an item, starting with '{{', but found {}", quote_start(start)));
+    check_what_follows(size);
+    window_.advance(size);
+    refuse(Pending::Nothing, not_an_object(word.value().type()));
+}
+
+Outcome ItemSplitter::scan_value() {
+    Outcome outcome = scanner_.scan(window_.text());
+    while (outcome == Outcome::Unfinished && !is_over_size_limit() && window_.read_more())
+        outcome = scanner_.scan(window_.text());
+    return outcome;
+}
+
+bool ItemSplitter::is_over_size_limit() const {
+    return scanner_.scanned() - scanner_.blanks() > max_item_size || scanner_.scanned() > max_size_with_blanks;
+}
+
+void ItemSplitter::refuse_size(Pending then) {
+    refuse(then,
+           scanner_.scanned() > max_size_with_blanks
+               ? fmt::format("the item is larger than {} MB with its white space", max_size_with_blanks >> 20)
+               : fmt::format("the item is larger than the limit of {} MB", max_item_size >> 20),
+           Status::RequestEntityTooLarge);
+}
+
+void ItemSplitter::refuse_unfinished(Outcome outcome) {
+    const std::string where =
+        scanner_.line_breaks() == 0 ? "" : fmt::format(" (noticed on line {})", line_ + scanner_.line_breaks());
+    if (outcome == Outcome::TooDeep)
+        refuse(Pending::SkipByBrackets, fmt::format("the item is nested more than {} deep", max_nesting));
+    if (outcome == Outcome::BrokenString) refuse_malformed("a string is not closed on its line" + where);
+    if (outcome == Outcome::StrayQuote) refuse_malformed("a quote, a colon or a comma is missing or misplaced" + where);
+    if (outcome == Outcome::MisplacedBracket)
+        refuse_malformed("the item is cut short, or a bracket or a comma is missing" + where);
+    if (is_over_size_limit()) refuse_size(Pending::SkipByBrackets);
+    refuse(indent_ ? Pending::SkipByLayout : Pending::Stop, "invalid JSON: the input ends before the item does");
+}
+
+/// A surplus closing brace makes the first part of an item look complete. The rest of its line reveals the mistake.
+void ItemSplitter::check_what_follows(std::size_t size) {
+    const std::string_view rest = without_byte_order_mark(window_.peek(size + glance).substr(size));
+    const std::size_t at = rest.find_first_not_of(" \t\r");
+    if (at == npos || (in_array() ? "\n{,]"sv : "\n{["sv).find(rest[at]) != npos) return;
+    refuse_malformed(rest[at] == ',' ? "a comma follows the item, but it is not inside '[' and ']'"
+                                     : fmt::format("the item is followed by {}", quote_start(rest.substr(at))));
+}
+
+bool ItemSplitter::is_response() const {
+    const ExtentScanner::Outline& outline = scanner_.outline();
+    return outline.documents_start != 0 && !in_response_ && !outline.has_id &&
+           (outline.has_response_member || !outline.has_user_member || is_over_size_limit());
+}
+
+/// Takes the members that follow the array of `Documents`.
+void ItemSplitter::finish_response() {
+    in_response_ = false;
+    scanner_.start_inside_object();
+    if (scan_value() != Outcome::Complete) give_up("invalid JSON: the response does not close after its Documents");
+    if (scanner_.outline().has_id)
+        give_up("an id follows these Documents, so they are part of a bad or too large item");
+    window_.advance(scanner_.scanned(), scanner_.line_breaks());
+}
+
+}  // namespace orrery::json

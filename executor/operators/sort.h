@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/support/sorter.h"
+#include "executor/operators/pipeline.h"
+#include "executor/operators/row_stream.h"
+#include "executor/scan/item_source.h"
+
+namespace orrery::executor {
+
+/// Rows that have been sorted. They depend on neither the snapshot nor the run that made them.
+class SortedRows final : public RowStream {
+public:
+    bool next(Row& row) override {
+        if (!std::exchange(is_put_back_, false) && !sorter.next(entry_)) return false;
+        row = {json::Value::decode(entry_.value), entry_.key};
+        return true;
+    }
+
+    /// Makes `next` give the last row again.
+    void put_back() { is_put_back_ = true; }
+
+    support::Sorter sorter;
+
+private:
+    StoreEntry entry_;
+    bool is_put_back_ = false;
+};
+
+/// Runs `input` to its end, into the Sort that follows its operators, and gives the plan's projection of each row.
+///
+/// Each thread sorts its own rows by their normalised keys, and spills what exceeds the budget. Where only the first
+/// rows are wanted it keeps only those, and the worst of them is a *ceiling* that rules out most others before their
+/// keys are made. Where few rows of tiles are returned, it carries only the keys of items, and fetches the survivors.
+std::unique_ptr<RowStream> sort(Execution& execution, PipelinePlan input, const RowRequest& request, ItemSource& items);
+
+/// The same rows in a form that may outlive the run. Each thread holds at most `memory` bytes.
+std::unique_ptr<SortedRows> sort_to_keep(Execution& execution, const PipelinePlan& input, const RowRequest& request,
+                                         std::size_t memory);
+
+}  // namespace orrery::executor
