@@ -70,6 +70,12 @@ class LintTest(ProgramTest):
         self.assertEqual([(each["file"], each["line"], each["rule"]) for each in found],
                          [("container.json", 1, "useless-unique-key"), ("q.sql", 2, "composite-index")])
 
+    def test_a_definition_supplies_computed_properties(self) -> None:
+        self.write("container.json", json.dumps({
+            "partitionKey": {"paths": ["/TenantId"]},
+            "computedProperties": [{"name": "tenant", "query": "SELECT VALUE c.TenantId FROM c"}]}))
+        self.assertEqual(self.findings("SELECT * FROM c WHERE c.tenant = @t", "--definition", "container.json"), [])
+
     def test_sarif(self) -> None:
         name = self.write("my queries.sql", f"{FAN_OUT};\n-- orrery: allow fan-out\n{FAN_OUT}")
         log = json.loads(self.orrery("lint", *KEY, "--format", "sarif", name, status=1).stdout)

@@ -30,13 +30,13 @@ std::optional<std::size_t> level_after_gap(const planner::Route& route, std::siz
 
 class QueryCheck {
 public:
-    QueryCheck(const Query& query, const partition::KeyDefinition& key, json::Value indexing_policy)
-        : query_(query), key_(key), indexing_policy_(indexing_policy) {}
+    QueryCheck(const Query& query, const partition::KeyDefinition& key, json::Value definition)
+        : query_(query), key_(key), definition_(definition) {}
 
     std::vector<Finding> run() && {
         try {
             const Call& call = query_.calls.front();
-            check(*planner::make_plan(call.sql, call.partition_key));
+            check(*planner::specialize(planner::make_plan(call.sql, call.partition_key), definition_, {}));
         } catch (const Error& error) {
             const ErrorDetails& details = error.details();
             Finding& finding = add("invalid-query", details.position ? details.position->span : whole_query(),
@@ -53,7 +53,7 @@ private:
         const planner::Bindings unbound(plan, {});
         json::Arena arena;
         const planner::Route route = planner::route(unbound, key_, arena);
-        const Explanation explanation = planner::explain(unbound, route, key_, indexing_policy_);
+        const Explanation explanation = planner::explain(unbound, route, key_, definition_.member("indexingPolicy"));
         const SourceSpan filter = plan.syntax->where ? plan.syntax->where->span : whole_query();
 
         if (route.kind == RouteKind::FanOut) {
@@ -97,7 +97,7 @@ private:
 
     const Query& query_;
     const partition::KeyDefinition& key_;
-    json::Value indexing_policy_;
+    json::Value definition_;
     std::vector<Finding> findings_;
 };
 
@@ -117,8 +117,7 @@ std::vector<Finding> lint(std::span<const Query> queries, const ContainerPropert
                             .suggestion = "take /id out of the partition key, or make the id from the unique values"});
     }
     for (const Query& query : queries) {
-        std::ranges::move(QueryCheck(query, key, json::view(complete).member("indexingPolicy")).run(),
-                          std::back_inserter(findings));
+        std::ranges::move(QueryCheck(query, key, json::view(complete)).run(), std::back_inserter(findings));
     }
     return findings;
 }
