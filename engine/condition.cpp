@@ -36,7 +36,7 @@ std::function<bool(json::Value item)> compile_condition(std::string_view from_wh
                     {.hint = "write it as FROM c WHERE c.stock > 0"});
     }
     return [plan](json::Value item) {
-        // The service gives any one operation this long, and a write is waiting.
+        // A write is waiting for this query, so it gets the service's time limit for a single operation.
         const QueryOptions options{.time_limit = std::chrono::seconds(5)};
         const executor::Interrupts interrupts(options);
         const planner::Bindings bindings(*plan, {}, support::MemoryBudget(options.memory_budget, 1).without_spilling(),

@@ -13,7 +13,7 @@ class FunctionRegistry {
 public:
     /// Replaces any function of that name. Throws Error{BadRequest} if a query could not call it.
     void add(std::string name, UserFunction function);
-    /// Empty if there is none.
+    /// Returns an empty function if none has this name.
     UserFunction find(const std::string& name) const;
 
 private:

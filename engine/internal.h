@@ -26,7 +26,7 @@ namespace orrery::engine {
 
 /// The time by the account's clock.
 std::chrono::system_clock::time_point current_time(const Account& account);
-/// Every commit up to this position is visible. On a cluster it is 0.
+/// Returns a position up to which every commit is visible. On a cluster it returns 0.
 std::uint64_t stable_position(const Account& account);
 /// Reads from the store, and throws if it cannot be reached.
 void check_health(const Account& account);
@@ -59,22 +59,22 @@ public:
     /// The service's JSON, with the system properties.
     const Json& body() const;
     std::string id() const { return body()["id"].as_string(); }
-    /// The `_rid` as bytes, which begin with the parent's.
+    /// The `_rid` as bytes. It begins with the bytes of the parent's `_rid`.
     const std::string& rid() const;
     /// Opaque bytes that name the resource by its parent, kind and id.
     const std::string& locator() const;
 
-    /// In order of id.
+    /// Lists the children of one kind, in order of id.
     std::vector<Resource> children(ResourceKind kind) const;
     Resource child(ResourceKind kind, std::string_view name) const;
 
-    /// These three store a body as it is, with new system properties. They are not for databases and containers, which
-    /// have rules of their own in the public API. Creating throws Error{Conflict} if the id is taken.
+    /// Creating and replacing store `body` as given, with new system properties. Creating throws Error{Conflict} if the
+    /// id is taken. Do not use these three calls for databases or containers, whose rules are in the public API.
     Resource create_child(ResourceKind kind, const Json& body) const;
     Resource replace_child(ResourceKind kind, std::string_view name, const Json& body, std::string_view if_match) const;
     void delete_child(ResourceKind kind, std::string_view name, std::string_view if_match) const;
 
-    /// The public handle on a resource of that kind.
+    /// These return the public API's handle on this resource, which must be a database or a container respectively.
     Database as_database() const;
     Container as_container() const;
     /// The throughput that a database has or that a container uses.
@@ -114,8 +114,8 @@ struct FileOptions {
     bool is_read_again = false;  ///< More than one query will run, so a pipe has to be copied to disk.
 };
 
-/// Makes the queries of an empty, temporary container read `file` in place, and give its items as they are written.
-/// Call it before the container is shared.
+/// Makes queries on an empty, temporary container read `file` in place, without importing it. They see the items
+/// exactly as the file has them. Call this before the container is shared.
 void attach_file(const Container& container, const ImportSource& file, FileOptions options);
 
 // Logical partitions. Each key must have every level.
@@ -146,10 +146,10 @@ public:
     /// is empty. The page ends at `max_items`, or with the item that takes it to `max_bytes`.
     Page read_items(std::string_view after, std::size_t max_items, std::size_t max_bytes) const;
 
-    /// The item with its system properties, or undefined. Neither this nor the calls below has a request charge.
+    /// Returns the item with its system properties, or undefined. This call and those below have no request charge.
     Json find_item(std::string_view id) const;
     std::optional<std::string> find_id_by_rid(std::string_view rid) const;
-    /// Checks the text of an item, and returns it with a new GUID for its id unless it has an id.
+    /// Validates the text of an item and returns it. If the item has no id, a new GUID is added as its id.
     std::string with_id(std::string_view item) const;
 
     /// The container's database, and one of the container's scripts, as this transaction sees them.
@@ -175,7 +175,7 @@ struct QueryContext {
     /// The query reads this transaction, on the calling thread alone, in place of a new snapshot. Nothing may be
     /// written while rows are read. The throttle is left to whoever runs the transaction.
     const Transaction* transaction = nullptr;
-    /// It is asked before the functions that are registered with the account.
+    /// Finds user-defined functions. It takes precedence over the functions that are registered with the account.
     FunctionFinder find_function{};
     /// Continuation tokens are tied to this text in place of the query's own, so that queries with the same order of
     /// rows can resume each other.

@@ -18,10 +18,10 @@ using PlanPtr = std::shared_ptr<const planner::Plan>;
 class PlanCache {
 public:
     static constexpr std::size_t max_plans = 1024;
-    /// Of query text. A plan takes some tens of times the memory of its text.
+    /// The limit on the total bytes of cached query text. A plan takes some tens of times the memory of its text.
     static constexpr std::size_t max_text_size = std::size_t{1} << 20;
 
-    /// Makes the plan unless it is there. Throws what `make_plan` throws.
+    /// Returns the cached plan for `sql`, or makes and caches one. Throws what `make_plan` throws.
     PlanPtr plan_for(std::string_view sql);
 
 private:

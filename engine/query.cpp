@@ -102,14 +102,15 @@ public:
 private:
     engine::AccountState& account() const { return *container_->account; }
 
-    /// A remote store has the latest description at hand, and would have to ask for that of a snapshot.
+    /// On a remote store this uses the container's latest description, which is cached. Reading the description as of
+    /// the snapshot would cost a round trip.
     store::ContainerStore::Description describe_container(const engine::QueryContext& context) const {
         if (!own_snapshot_) return container_->items.describe(engine::Access::snapshot(*context.transaction));
         return own_snapshot_->is_remote() ? container_->items.describe() : container_->items.describe(*own_snapshot_);
     }
 
     executor::ContainerView view_of_container(const QueryOptions& options, const engine::QueryContext& context) const {
-        // The writes of a transaction are not noted in its tiles until it commits.
+        // Tiles do not reflect a transaction's writes until it commits, so a query in a transaction cannot use them.
         const bool reads_tiles = options.use_index && own_snapshot_ && account().store->has_global_transactions();
         return {.snapshot = own_snapshot_ ? own_snapshot_.get() : &engine::Access::snapshot(*context.transaction),
                 .container = description_.get(),
@@ -128,7 +129,7 @@ private:
     }
 
     executor::Paging paging(const QueryOptions& options) {
-        // Only where every commit moves the position is it known that kept rows are still the answer.
+        // Rows may be cached between pages only if every commit advances the position, which shows when they are stale.
         const bool may_keep_rows = own_snapshot_ && account().store->has_global_transactions() && !file_;
         return {.page_size = options.page_size,
                 .token = options.continuation,
@@ -141,7 +142,7 @@ private:
         const executor::ContainerView& view = items_.view();
         std::string version;
         bytes::append(version, own_snapshot_->stable_position());
-        // Items expire without a commit.
+        // Expiry changes the result without a commit, so the time of the next expiry is part of the version.
         bytes::append(version, store::next_expiry(*own_snapshot_, *description_, view.now));
         return version.append(partition::to_hex(view.scope.begin))
             .append("-")
@@ -149,8 +150,8 @@ private:
             .append(" ");
     }
 
-    /// As in the service, where an index finds them, the items charged for are those that matched. Unlike the number
-    /// that were looked at, it does not depend on threads or tiles.
+    /// Charges for the items that matched, as the service does when an index finds them. The number of items scanned
+    /// would vary with threads and tiles.
     double request_charge() const {
         return query_charge(items_.ranges().partition_count(),
                             execution_.counters.rows_aggregated + cursor_.rows_consumed(), bytes_returned_);

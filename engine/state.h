@@ -72,7 +72,7 @@ struct Access {
     static const std::shared_ptr<AccountState>& state(const Account& account) { return account.state_; }
     static const DatabaseState& state(const Database& database) { return *database.state_; }
     static const std::shared_ptr<ContainerState>& state(const Container& container) { return container.state_; }
-    /// What a query in `transaction` reads.
+    /// The snapshot that a query in `transaction` reads.
     static const StoreSnapshot& snapshot(const Transaction& transaction);
 
     static Database database(const std::shared_ptr<AccountState>& account, store::Resource database);

@@ -26,7 +26,7 @@ class Site {
 public:
     Site(std::span<const std::string_view> tokens, std::size_t position) : tokens_(tokens), position_(position) {}
 
-    /// Each is empty beyond the ends of the query.
+    /// These return an empty token for a position outside the query.
     std::string_view token() const { return tokens_[position_]; }
     std::string_view before(std::size_t distance = 1) const {
         return distance <= position_ ? tokens_[position_ - distance] : "";

@@ -1,6 +1,6 @@
 #pragma once
 
-// Words syntax errors, with hints for the habits that people bring from other query languages.
+// Builds the messages for syntax errors, with hints for habits that people bring from other query languages.
 
 #include <cstddef>
 #include <span>

@@ -50,7 +50,7 @@ std::optional<syntax::SubqueryKind> subquery_spelt(std::string_view word);
 
 const Infix& infix(InfixOperator op);
 std::string_view spelling(syntax::UnaryOperator op);
-/// Empty for a scalar subquery.
+/// Returns the keyword that introduces the subquery. A scalar subquery has none, and gives an empty string.
 std::string_view spelling(syntax::SubqueryKind kind);
 
 }  // namespace orrery::parser

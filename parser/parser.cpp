@@ -92,7 +92,7 @@ public:
 
 private:
     std::string_view sql_;
-    /// The rules entered. One that has ended has a `stop` token.
+    /// The stack of rules that the parser has entered. A rule that has ended has a `stop` token.
     std::vector<const antlr4::ParserRuleContext*> open_;
 };
 

@@ -9,7 +9,7 @@
 
 namespace orrery::parser {
 
-/// Each prints on one line.
+/// Each overload prints its argument on one line.
 std::string print(const syntax::Query& query);
 std::string print(const syntax::Expression& expression);
 

@@ -26,7 +26,7 @@ std::size_t end_of_unit(std::string_view script, std::size_t offset) {
     return std::min(offset + 1, script.size());
 }
 
-/// Like `end_of_unit`, and keeps the unit if it is a comment.
+/// Like `end_of_unit`, but also adds a comment to the statement's comments.
 std::size_t take_unit(std::string_view script, std::size_t offset, ScriptStatement& statement) {
     const std::size_t end = end_of_unit(script, offset);
     if (starts_comment(script, offset)) statement.comments.push_back(script.substr(offset + 2, end - offset - 2));

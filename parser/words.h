@@ -4,7 +4,7 @@
 
 namespace orrery::parser {
 
-/// Reserved in any letter case.
+/// These words are reserved in any letter case.
 inline constexpr std::string_view keywords[] = {"AND",      "ARRAY",  "AS",     "ASC",  "BETWEEN", "BY",   "DESC",
                                                 "DISTINCT", "ESCAPE", "EXISTS", "FROM", "GROUP",   "IN",   "JOIN",
                                                 "LEFT",     "LIKE",   "LIMIT",  "NOT",  "OFFSET",  "OR",   "ORDER",

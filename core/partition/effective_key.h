@@ -18,7 +18,7 @@ namespace orrery::partition {
 
 /// The bytes that each level takes in version 2.
 inline constexpr std::size_t level_size = 16;
-/// The longest effective key. It is one of version 1, which holds the hash and a truncated string.
+/// The size of the longest effective key. That is a version 1 key, which holds the hash and a truncated string.
 inline constexpr std::size_t max_effective_key_size = 112;
 
 /// Appends the effective key of a full key or a prefix, and allocates only if `out` must grow. Arrays and objects

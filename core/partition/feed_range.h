@@ -1,6 +1,6 @@
 #pragma once
 
-// From the public API's keys and feed ranges to ranges of effective keys.
+// Converts the public API's partition keys and feed ranges to ranges of effective keys.
 
 #include "core/partition/key_definition.h"
 #include "core/partition/range.h"

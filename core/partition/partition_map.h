@@ -61,8 +61,8 @@ private:
     PartitionId next_id_ = 0;
 };
 
-/// A physical partition of `bytes` splits at the boundary between logical partitions that is nearest to its middle.
-/// Of two boundaries, each given by the bytes before it, says whether the later one is nearer.
+/// A physical partition of size `bytes` splits at the logical partition boundary nearest to its middle. Returns whether
+/// `later` is nearer to the middle than `earlier`. Both are byte offsets of boundaries.
 constexpr bool splits_better(std::int64_t later, std::int64_t earlier, std::int64_t bytes) {
     return later - bytes / 2 < bytes / 2 - earlier;
 }

@@ -18,7 +18,7 @@ struct Range {
     bool contains(std::string_view effective_key) const { return begin <= effective_key && effective_key < end; }
     bool contains(const Range& other) const { return begin <= other.begin && other.end <= end; }
     bool overlaps(const Range& other) const { return std::max(begin, other.begin) < std::min(end, other.end); }
-    /// `empty()` if the two do not overlap.
+    /// The result is `empty()` if the two ranges do not overlap.
     Range intersection(const Range& other) const { return {std::max(begin, other.begin), std::min(end, other.end)}; }
 
     auto operator<=>(const Range&) const = default;

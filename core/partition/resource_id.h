@@ -10,10 +10,10 @@
 
 namespace orrery {
 
-/// The high four bits of an item's eight bytes say that it is an item.
+/// An item's part of a `_rid` has 64 bits. The high four mark it as an item, which leaves 60 for its number.
 inline constexpr std::uint64_t max_rid_number = (std::uint64_t{1} << 60) - 1;
 
-/// Writes four characters for every three bytes or fewer, and returns the end of them.
+/// Encodes `rid` at `out`, in four characters for each group of up to three bytes. Returns the end of the output.
 char* write_rid_text(std::string_view rid, char* out);
 std::string to_rid_text(std::string_view rid);
 

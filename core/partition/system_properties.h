@@ -16,7 +16,7 @@ inline constexpr std::array<std::string_view, 5> system_property_names = {"_rid"
 
 std::optional<SystemProperty> find_system_property(std::string_view name);
 
-/// Whether a member of this name is dropped from an item on its way in: a system property, or the change feed's `_lsn`.
+/// Whether a member of this name is stripped from incoming items: a system property, or the change feed's `_lsn`.
 bool is_system_property(std::string_view name);
 
 /// Writes the 128 bits as the 36 characters of a GUID, and returns the end of them.

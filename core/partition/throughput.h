@@ -10,7 +10,7 @@
 namespace orrery {
 
 inline constexpr std::size_t max_containers_sharing_throughput = 25;
-/// Request units per second, for a physical partition and so for a logical one.
+/// The most request units per second that one physical partition, and hence one logical partition, can serve.
 inline constexpr std::int64_t max_units_per_partition = 10'000;
 
 /// Throws Error{BadRequest} for an amount that the service does not sell.

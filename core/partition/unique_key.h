@@ -16,7 +16,7 @@ using UniqueKey = std::vector<partition::KeyPath>;
 /// Throws Error{BadRequest} for a policy that the service would refuse.
 std::vector<UniqueKey> parse_unique_keys(const std::vector<std::vector<std::string>>& constraints);
 
-/// Why unique keys would constrain nothing under `key`; empty if they would constrain.
+/// Explains why unique keys could never be violated under this partition key. Returns an empty string if they could.
 std::string_view why_unique_keys_are_useless(const partition::KeyDefinition& key);
 
 /// Appends bytes that are the same for two items exactly if their values collide under `constraint`.

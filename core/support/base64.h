@@ -9,7 +9,7 @@
 
 namespace orrery {
 
-/// Writes four characters for every three bytes or fewer, and returns the end of what it wrote.
+/// Encodes `bytes` at `out`, in four characters for each group of up to three bytes. Returns the end of the output.
 char* write_base64(std::string_view bytes, char* out);
 std::string to_base64(std::string_view bytes);
 

@@ -42,7 +42,7 @@ void append(std::string& out, Number number) {
 template <std::unsigned_integral Number>
 void append_ordered(std::string& out, Number number) {
     char digits[sizeof number];
-#pragma GCC unroll 8  // Which lets the compiler swap the bytes in one step.
+#pragma GCC unroll 8  // Unrolling lets the compiler swap the bytes in one step.
     for (std::size_t i = 0; i < sizeof number; ++i)
         digits[i] = static_cast<char>(number >> (8 * (sizeof number - 1 - i)));
     out.append(digits, sizeof number);

@@ -20,7 +20,7 @@ std::size_t round_up(std::size_t size) {
 
 void* allocate_bytes(std::size_t size) {
     if (!is_large(size)) return ::operator new(size);
-    // A large page must be aligned, so this maps one more and trims both ends.
+    // A large page must be aligned, so this maps one extra page and trims both ends.
     size = round_up(size);
     void* mapped = ::mmap(nullptr, size + large_page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) throw std::bad_alloc();

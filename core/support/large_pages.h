@@ -11,7 +11,7 @@ namespace orrery::support {
 
 inline constexpr std::size_t large_page_size = std::size_t{2} << 20;
 
-/// From half of `large_page_size` on, the kernel is asked to back the memory with large pages.
+/// Asks the kernel to back the memory with large pages if `size` is at least half of `large_page_size`.
 void* allocate_bytes(std::size_t size);
 void free_bytes(void* bytes, std::size_t size) noexcept;
 

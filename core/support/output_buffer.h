@@ -10,7 +10,7 @@ namespace orrery::support {
 /// A growing byte buffer whose appends compile inline, which those of std::string do not.
 class OutputBuffer {
 public:
-    /// Room for `size` more bytes, to be followed by `advance`.
+    /// Returns room for `size` more bytes. Call `advance` after writing to it.
     char* reserve(std::size_t size) {
         if (size > bytes_.size() - size_) [[unlikely]]
             bytes_.resize(std::max(2 * bytes_.size(), size_ + size + 64));

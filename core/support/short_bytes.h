@@ -1,6 +1,6 @@
 #pragma once
 
-// Copying and comparing without a call, for the short strings that most names and values are.
+// Inline copying and comparison for short strings, which most names and values are. It avoids a library call.
 
 #include <compare>
 #include <cstdint>
@@ -59,7 +59,7 @@ namespace orrery::bytes {
     return digits;
 }
 
-/// `left <=> right`, which mostly shows in their first bytes.
+/// Computes `left <=> right`. The first few bytes usually decide the result.
 [[gnu::always_inline]] inline std::strong_ordering compare(std::string_view left, std::string_view right) {
     const std::strong_ordering order = lead(left) <=> lead(right);
     return std::is_neq(order) ? order : left <=> right;

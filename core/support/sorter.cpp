@@ -22,7 +22,7 @@ constexpr std::size_t max_run_size = std::size_t{32} << 20;
 /// Each run needs a buffer for the merge, so however small the budget, runs are not smaller than this.
 constexpr std::size_t min_run_size = std::size_t{16} << 10;
 constexpr std::size_t max_transfer_size = std::size_t{128} << 10;
-/// The buffers of all spilled runs together take about one part in this many of what was spilled.
+/// A spilled run's read buffer is about the run's size divided by this.
 constexpr std::size_t transfers_per_run = 64;
 constexpr std::size_t max_compared_whole = 4;
 constexpr std::size_t records_prefetched = 8;
@@ -42,7 +42,8 @@ StoreEntry entry_at(const char* record) {
     return {{record + sizeof header, header.key_size}, {record + sizeof header + header.key_size, header.value_size}};
 }
 
-/// Sorted records lie all over memory. This is inlined by force, or GCC drops the call as one that has no effect.
+/// Prefetches a later record, because sorted records are scattered in memory. Inlining is forced, because GCC would
+/// otherwise drop the call as having no effect.
 [[gnu::always_inline]] inline void prefetch_ahead(std::span<const Slot> slots, std::size_t index) {
     constexpr std::size_t cache_line = 64;
     const char* record = slots[std::min(index + records_prefetched, slots.size() - 1)].record;
@@ -73,8 +74,8 @@ bool has_lesser_key(const Slot& left, const Slot& right) {
     return entry_at(left.record).key < entry_at(right.record).key;
 }
 
-/// Keys are long and begin alike, and comparing two misses the cache. So this sorts by the first eight bytes in which
-/// they differ, and then each group of ties likewise.
+/// Keys tend to be long and to share a prefix, and comparing two misses the cache. So this sorts by the first eight
+/// bytes in which they differ, and then sorts each group of ties in the same way.
 void sort_records(std::span<Slot> slots, std::size_t depth = 0, std::size_t rounds_left = 32) {
     if (slots.size() <= max_compared_whole || rounds_left == 0)
         return std::sort(slots.begin(), slots.end(), has_lesser_key);
@@ -160,7 +161,7 @@ char* Sorter::Buffer::allocate(std::size_t size) {
 
 char* Sorter::Input::add(std::string_view key, std::size_t value_size) {
     if (buffer_.memory() >= std::clamp(memory_, min_run_size, max_run_size)) {
-        // A run stays in memory if that leaves room for a whole further one.
+        // A run stays in memory only if there is still room for another run of full size.
         end_run(buffer_.memory() + max_run_size <= memory_);
     }
     const RecordHeader header{static_cast<std::uint32_t>(key.size()), static_cast<std::uint32_t>(value_size)};
@@ -224,7 +225,7 @@ Sorter::~Sorter() = default;
 bool Sorter::next(StoreEntry& entry) {
     if (!std::exchange(is_merging_, true)) {
         for (const std::unique_ptr<Run>& run : runs_) run->advance();
-        // A sorted array is a heap.
+        // A sorted array is already a valid min-heap.
         std::ranges::sort(runs_, {}, [](const std::unique_ptr<Run>& run) { return run->entry().key; });
     } else if (!runs_.empty()) {
         if (!runs_.front()->advance()) {

@@ -43,7 +43,7 @@ public:
 
     class Input {
     public:
-        /// It holds about `memory` bytes at most.
+        /// The input holds at most about `memory` bytes in memory.
         Input(Sorter& sorter, std::size_t memory) : sorter_(sorter), memory_(memory) {}
 
         /// Adds an entry, and returns where the caller must write its value before the next call.
@@ -51,15 +51,15 @@ public:
         /// Adds an entry whose value is `head` followed by `tail`.
         void add(std::string_view key, std::string_view head, std::string_view tail);
 
-        /// The number of entries that it has not dropped.
+        /// The number of entries added, less those that `keep_least` has dropped.
         std::size_t count() const { return sorted_count_ + unsorted_count(); }
         /// The number of entries that are not yet in a run.
         std::size_t unsorted_count() const { return buffer_.slots.size(); }
-        /// Drops all but the `count` least of those, and returns the greatest key that is left, borrowed until the next
-        /// call. `count` must be from 1 to `unsorted_count()`.
+        /// Keeps only the `count` smallest unsorted entries, and returns the greatest key among them, borrowed until
+        /// the next call. `count` must be from 1 to `unsorted_count()`.
         std::string_view keep_least(std::size_t count);
 
-        /// One of these must be called after the last `add`. The second leaves nothing in memory.
+        /// Call `close` or `spill` after the last `add`. `spill` writes the remaining entries to disk.
         void close() { end_run(true); }
         void spill() { end_run(false); }
 
@@ -78,7 +78,7 @@ public:
     /// Moves to the next entry, once every input is closed; false after the last. It is valid until the next call.
     bool next(StoreEntry& entry);
 
-    /// Before the first `next`: how many of the entries that were not spilled have keys up to `key`.
+    /// Counts the entries in memory whose keys are at most `key`. Call it before the first `next`.
     std::size_t count_in_memory_up_to(std::string_view key) const;
 
     /// The bytes that the runs hold in memory.

@@ -26,7 +26,7 @@ bool has_cluster_uri(std::string_view text) {
     return end_of_scheme(text) != npos;
 }
 
-// A password that was not escaped may hold anything, and some options are secrets too. So no part of a URI is trusted.
+// An unescaped password may hold any character, and some options are secret too, so the whole URI is hidden.
 std::string hide_passwords(std::string_view text) {
     std::string shown;
     for (std::size_t start = 0; (start = end_of_scheme(text)) != npos;) {

@@ -13,13 +13,14 @@
 namespace orrery::support {
 namespace {
 
-/// Never destroyed, so that a query may run while the program exits.
+/// The pool is never destroyed, so that a query may run while the program exits.
 boost::asio::thread_pool& pool() {
     static auto* const threads = new boost::asio::thread_pool(std::max<std::size_t>(core_count() - 1, 1));
     return *threads;
 }
 
-/// Outlives `work_together` for the sake of calls that find it closed.
+/// The shared state of one `work_together`. It outlives that call, because a pool thread may start late and must then
+/// see that the job is closed.
 class Job {
 public:
     explicit Job(const std::function<void(std::size_t)>& work) : work_(work) {}

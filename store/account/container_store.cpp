@@ -16,7 +16,8 @@
 namespace orrery::store {
 namespace {
 
-/// This is more than a transactional batch can write, so purging keeps up with any rate of writes.
+/// The most expired items that one write purges. It exceeds what a transactional batch can write, so purging keeps up
+/// with any rate of writes.
 constexpr std::size_t purged_by_a_write = 256;
 constexpr std::size_t purged_at_a_time = 10'000;
 /// This limits the items in one transaction across partitions, which blocks all other writers of those partitions.

@@ -32,7 +32,7 @@ public:
     using WriterFor = std::function<ItemWriter&(std::string_view key)>;
     using MultiPartitionBody = std::function<void(const WriterFor&)>;
 
-    /// `upkeep` may be null. Otherwise it is told, after each commit, which tiles have new overrides.
+    /// If `upkeep` is not null, it is told after each commit which tiles have new overrides.
     ContainerStore(ItemStore& store, Clock clock, ContainerNumber number, std::string id,
                    tiles::Upkeep* upkeep = nullptr);
 

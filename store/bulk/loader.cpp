@@ -101,7 +101,7 @@ void Loader::store_stage() {
             conclude();
         });
     } catch (const RollBack&) {
-        // Every item has been tried, and none is kept.
+        // The dry run has tried every item, and has been rolled back.
     }
 }
 
@@ -128,7 +128,7 @@ void Loader::store_partitions() {
             conclude();
         });
     } catch (const RollBack&) {
-        // Every item has been tried, and none is kept.
+        // The dry run has tried every item of this transaction, and has been rolled back.
     } catch (const Error& error) {
         const std::string stored = std::to_string(before.created + before.replaced);
         throw Error(error.status(), error.message() + " (" + stored + " items had been stored)", error.details());

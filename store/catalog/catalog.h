@@ -17,7 +17,7 @@ std::optional<ContainerDescription> read_container(const StoreSnapshot& snapshot
 /// container's resource.
 void publish_container(StoreTransaction& transaction, const Resource& container);
 
-/// Each stores a change and publishes it. The container must exist.
+/// Each of these stores a change and advances the container's version. The container must exist.
 void save_container_state(StoreTransaction& transaction, const Resource& container);
 void save_partition_map(StoreTransaction& transaction, ContainerNumber number, const partition::PartitionMap& map);
 

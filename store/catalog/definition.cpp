@@ -62,7 +62,7 @@ Json write_partition_key(const ContainerProperties& properties) {
         const auto key = partition::KeyDefinition::from_json(json::view(given));
         if (key.path_texts() == properties.partition_key &&
             static_cast<int>(key.version()) == properties.hash_version) {
-            // Clients take a definition without a version for version 1, whatever its kind.
+            // Clients assume hash version 1 if a definition gives no version, whatever its kind.
             const bool implies_version = key.version() == partition::HashVersion::V1;
             return with_defaults(given, implies_version ? with_member(key.to_json(), "version", {}) : key.to_json());
         }

@@ -99,8 +99,8 @@ void apply_plan(StoreTransaction& transaction, const ContainerDescription& conta
     assert(plan.children.size() == plan.boundaries.size() + 1);
     if (map.find(plan.id) == nullptr) return;  // Another writer has split it meanwhile.
     const Counter estimate = Counter::size_estimate(container, plan.id);
-    // Items written since the measurement may be in any child, so each is charged with all of them. An estimate that is
-    // too high only causes another measurement.
+    // Items written since the measurement may be in any child, so their size is added to every child's estimate. An
+    // estimate that is too high only causes another measurement.
     const std::int64_t growth = std::max<std::int64_t>(estimate.get(transaction) - plan.estimate, 0);
     estimate.erase(transaction);
     for (const std::string& boundary : plan.boundaries) map.split(boundary);

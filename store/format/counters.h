@@ -14,7 +14,7 @@ public:
     /// The last number given to an item's `_rid`. Only a backend with global transactions keeps it.
     static Counter last_rid(const ContainerDescription& container) { return {container, 'r'}; }
 
-    /// The position after which the history is complete.
+    /// The change history is complete for all commits after this position.
     static Counter history_floor(const ContainerDescription& container) { return {container, 'h'}; }
 
     /// The approximate size of a physical partition in bytes. It only decides when to measure the partition for a

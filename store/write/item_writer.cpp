@@ -50,7 +50,7 @@ ItemWriter::Written ItemWriter::write(WriteMode mode, const IncomingItem& item, 
     check_partition_size(item, existing);
     const std::vector<std::string> expired_holders = check_unique_keys(item);
 
-    // Nothing has been written so far, and no rule can be broken from here on.
+    // All checks have passed. Writing starts only here, so that a refused operation changes nothing.
     for (const std::string& key : expired_holders) purge(key);
     if (existing && !live) rows_.apply({.key = item.key, .before = existing});
 

@@ -48,7 +48,7 @@ const PartitionSize& RowWriter::partition_size(std::string_view key) {
 }
 
 std::uint64_t RowWriter::new_rid_number() {
-    // A counter would make all the writers of a sharded store wait for each other.
+    // The number is random, because a shared counter would make all writers of a sharded store wait for each other.
     if (!context_.has_global_transactions) return support::random_bits() & max_rid_number;
     if (!last_rid_) last_rid_ = Counter::last_rid(context_.container).get(context_.transaction);
     return static_cast<std::uint64_t>(++*last_rid_);

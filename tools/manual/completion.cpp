@@ -106,7 +106,7 @@ std::string zsh_text(std::string_view text) {
 /// An option as `_arguments` takes it.
 std::string zsh_specification(const Option& option, std::string_view name) {
     const Offer offer(option);
-    // Without the guard, a positional argument with nothing to offer keeps the names of options from being completed.
+    // Without the guard, a positional argument that has no completions would stop zsh from completing option names.
     const char* const nothing = option.is_positional() ? R"(_guard "^-*")" : " ";
     const std::string action = offer.files           ? "_files"
                                : offer.folders       ? "_files -/"

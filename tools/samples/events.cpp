@@ -56,7 +56,7 @@ public:
 
     std::size_t below(std::size_t limit) { return next() % limit; }
 
-    /// Below `limit`, with a probability that falls as 1 / (n + 1).
+    /// Returns a number n below `limit`, with a probability proportional to 1 / (n + 1).
     std::size_t skewed_below(std::size_t limit) {
         const double fraction = std::ldexp(static_cast<double>(next() >> 11), -53);
         return std::min(static_cast<std::size_t>(std::pow(static_cast<double>(limit) + 1, fraction)), limit) - 1;

@@ -1,4 +1,4 @@
-// orrery-serve, the program that `orrery serve` turns into.
+// orrery-serve is the program that `orrery serve` executes in place of itself.
 
 #include <cstdlib>
 

@@ -65,7 +65,7 @@ Environment::Environment(fs::path folder, const LmdbOptions& options)
     std::size_t map_size = options.max_size;
     if (map_size == 0) map_size = std::max(usual_map_size, 4 * fs::file_size(folder_ / data_file_name, ignored));
     int code = open(folder_, flags, map_size);
-    // A process may have been given less address space than that. Valgrind says so with EINVAL.
+    // Retry with a smaller map if the process has too little address space. Valgrind reports that as EINVAL.
     while ((code == ENOMEM || code == EINVAL) && map_size > least_map_size) code = open(folder_, flags, map_size /= 4);
     check(code, Action::Open, folder_);
     exclude_mixed_permissions();
@@ -223,7 +223,7 @@ off_t Environment::used_size() const noexcept {
 }
 
 // LMDB keeps up to 512 MB of dirty pages in memory, and has no setting for less. It does spill them before a large put,
-// however. So this announces a put of a gigabyte of values, the first of which is a duplicate that ends the put.
+// however. So this starts a put of a gigabyte of values. The first value is a duplicate, so nothing is stored.
 void Environment::spill(MDB_txn* transaction) const {
     MDB_val key = to_val(trigger_entry);
     MDB_val first_and_count[] = {to_val(trigger_entry), {std::size_t{1} << 30, nullptr}};

@@ -6,7 +6,7 @@
 
 namespace orrery::store::lmdb {
 
-/// The usual sizes, which matter only to prefetching.
+/// These are typical sizes. They only guide prefetching, so a machine with other sizes still works correctly.
 inline constexpr std::size_t page_size = 4096;
 inline constexpr std::size_t cache_line = 64;
 

@@ -9,7 +9,7 @@
 namespace orrery::store {
 
 struct LmdbOptions {
-    /// Whether to make the folder and the store where there are none. Otherwise that is an Error{NotFound}.
+    /// Whether to create the folder and the store if they are missing. If false, a missing store is an Error{NotFound}.
     bool create = true;
     /// Whether a commit waits for the disk. If not, it survives a crash of the process but not of the machine.
     bool sync = true;

@@ -127,7 +127,7 @@ Transaction::~Transaction() {
 }
 
 std::optional<std::string_view> Transaction::get(KeySpace space, std::string_view key) const {
-    // A sorted import asks about every key just before it appends it.
+    // A sorted import looks up each key just before appending it. A key past the last one needs no search.
     const Writer& writer = writers_[static_cast<std::size_t>(space)];
     if (writer.cursor && key > writer.last_key) return std::nullopt;
     return environment_.get(transaction_.get(), environment_.database(space), key);

@@ -1,4 +1,4 @@
-// Takes the place of this folder in a build without the backend.
+// This stub is compiled in place of the rest of this folder when the MongoDB backend is turned off.
 
 #include "orrery/error.h"
 #include "store/backends/mongodb/mongodb_store.h"

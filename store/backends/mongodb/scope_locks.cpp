@@ -163,7 +163,7 @@ void ScopeLocks::abandon(Session& session) {
     try {
         session.write(time_limited(by_majority(deletion()), scopes_.size()));
     } catch (const Failure&) {
-        // The caller has a failure of its own to report.
+        // The locks will expire. Throwing here would hide the failure that the caller is about to report.
     }
 }
 

@@ -39,11 +39,11 @@ std::int64_t read_version(Cluster& cluster) {
     return reply["cursor"]["firstBatch"]["0"]["version"].integer();
 }
 
-/// Gives each shard an equal part of the hash space. The balancer would move nothing before hundreds of megabytes.
+/// Gives each shard an equal part of the hash space. The balancer would wait for hundreds of megabytes of data.
 void presplit(Session& session, const std::string& collection) try {
     const Document reply = session.run("admin", Document::of("listShards", 1));
     const std::vector<Field> shards = reply["shards"].elements();
-    // Going down from the highest part, each is split off the chunk that has not moved yet.
+    // Start with the highest part, so that each part is split off the chunk that is still on the original shard.
     for (std::size_t i = shards.size(); i-- > 0;) {
         const std::string begin = i > 0 ? partition::equal_boundary(partition::HashVersion::V2, i, shards.size()) : "";
         const Document first_key = Document::of("p", partition::to_hex(begin));

@@ -17,7 +17,7 @@
 namespace orrery::store::mongodb {
 namespace {
 
-/// Most scans in a transaction want an entry or two.
+/// A scan fetches this many entries at first, because most scans in a transaction need only one or two.
 constexpr std::int64_t first_page = 4;
 constexpr std::int64_t largest_page = 256;
 

@@ -22,7 +22,7 @@ public:
     /// Returns the cached entry at `key` while its lease lasts, and otherwise calls `read`. Absence is never cached.
     Value get(std::string_view key, const std::function<Value()>& read);
 
-    /// Returns once no process uses a version that it had read before the call.
+    /// Waits until every version that any process cached before this call has expired.
     static void wait_for_expiry();
 
 private:

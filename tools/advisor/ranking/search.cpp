@@ -30,8 +30,8 @@ public:
     }
 
 private:
-    /// The likeliest properties to follow those of `key`: the ones that queries fix along with them, then identifiers,
-    /// then labels.
+    /// Ranks the properties that could be the next level of `key`. Those that queries fix together with the key's
+    /// properties come first, then identifiers, then labels.
     std::vector<KeyPath> next_sources(const Key& key) const {
         struct Choice {
             double share_fixing;
@@ -61,7 +61,7 @@ private:
         return paths;
     }
 
-    /// False if a property of `key` determines `property`, as a city does its country.
+    /// Whether adding `property` would subdivide `key`. It would not if the key determines it, as a city its country.
     bool divides(const Property& property, const Key& key) const {
         return std::ranges::all_of(key.sources, [&](const KeyPath& path) {
             const Column& above = sample_.find(path)->column;
@@ -99,12 +99,13 @@ private:
         key.is_synthetic = true;
         const bool has_id = key.sources.back() == sample_.id().path;
         if (!has_id) consider(key);
-        // Buckets serve the queries that know only the first property.
+        // Buckets help only the queries that fix the first property and not the second.
         if (workload_.share_fixing(key.sources) >= workload_.share_fixing(plain.key.sources) && !has_id) return;
         const double for_writes = projection_.write_load() / ceiling_for(plain.writes.first_level_share);
         const double for_size = static_cast<double>(plain.largest_logical_partition().bytes) /
                                 static_cast<double>(projection_.logical_limit());
-        // Twice what is needed leaves room for uneven buckets. A level below them can take care of the size.
+        // Ask for twice the buckets needed, since they fill unevenly. Size counts only if no further level can divide
+        // it.
         const double wanted = has_id ? std::max(2 * for_writes, 3 * for_size) : 2 * for_writes;
         key.buckets =
             std::bit_ceil(static_cast<std::size_t>(std::clamp<double>(std::ceil(wanted), least_buckets, max_buckets)));

@@ -20,7 +20,7 @@ namespace penalty {
 constexpr double level = 0.005;
 constexpr double needless_level = 0.06;
 constexpr double synthetic = 0.02;
-constexpr double needless_synthetic = 0.3;  ///< If its first property alone would be no bottleneck.
+constexpr double needless_synthetic = 0.3;  ///< Applies if the first property alone is no bottleneck.
 constexpr double unqueried_identifier = 0.015;
 constexpr double id = 0.02;
 constexpr double unqueried_label = 0.04;
@@ -29,7 +29,7 @@ constexpr double time_first = 0.3;
 constexpr double over_half_full = 0.1;
 constexpr double useless_unique_keys = 0.3;
 // Each of these is multiplied by a share.
-/// By the share of the workload, for each of a key's three possible levels.
+/// Each of a key's three possible levels adds this, times the share of the workload that does not fix the level.
 constexpr double unfixed_property = 0.1;
 constexpr double first_level_skew = 0.05;
 constexpr double lacking = 1;

@@ -27,8 +27,8 @@ struct Verdict {
     std::size_t blockers() const;
 
     std::vector<Reason> reasons;  ///< The most serious first.
-    /// It orders keys that have the same number of blockers. It is the share of the data that an average query reaches,
-    /// from 0 to 1, plus a penalty for each drawback.
+    /// The cost orders keys that have the same number of blockers. It is the share of the data that an average query
+    /// reaches, from 0 to 1, plus a penalty for each drawback.
     double cost = 0;
 };
 

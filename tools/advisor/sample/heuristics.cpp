@@ -27,7 +27,7 @@ bool ends_in(const KeyPath& path, std::initializer_list<std::string_view> words)
     });
 }
 
-/// "2025-01" or "2025/01", and whatever follows.
+/// Whether `text` starts with a year and a month, such as "2025-01" or "2025/01".
 bool is_date(std::string_view text) {
     const auto is_digit = [](char character) { return character >= '0' && character <= '9'; };
     return text.size() >= 7 && (text.starts_with("19") || text.starts_with("20")) && is_digit(text[2]) &&

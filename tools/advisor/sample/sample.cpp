@@ -25,7 +25,8 @@ constexpr std::uint64_t scatter(std::uint64_t number) {
     return number * 0x9E3779B97F4A7C15;
 }
 
-/// True for the first items and then ever more rarely, so that what is kept grows with the logarithm of their number.
+/// Whether to keep this item's values as examples. The first items are all kept and later ones ever more rarely, so the
+/// examples grow with the logarithm of the number of items.
 bool is_example(std::size_t item) {
     return (scatter(item) >> 32) % (item + 1) < max_first_items;
 }

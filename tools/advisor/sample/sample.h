@@ -84,8 +84,8 @@ struct Sample {
     std::vector<std::size_t> id_ends;
 };
 
-/// Takes items one at a time. It keeps the properties that are asked for, and those of the first items that look most
-/// like keys.
+/// Builds a Sample from items that are added one at a time. It keeps the requested properties, and also those that look
+/// most like keys, judging by the first items.
 class Sampler {
 public:
     /// `time_path` may be /_ts, or empty.

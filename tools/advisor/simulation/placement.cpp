@@ -9,8 +9,8 @@
 
 namespace orrery::advisor {
 
-/// The application chooses the text of a synthetic value. Any text that is distinct for each pair spreads items as
-/// well.
+/// The application chooses the real text of a synthetic value. Any text that differs for each pair of values spreads
+/// the items equally well, so the simulation can use its own.
 Hash synthetic_hash(const Key& key, Hash first, Hash second) {
     const std::array parts{first, key.buckets > 0 ? second % key.buckets : second};
     const auto bytes = std::bit_cast<std::array<char, sizeof(parts)>>(parts);

@@ -44,7 +44,8 @@ void add_patterns(const planner::Target& target, const Key& key, Patterns& patte
     patterns[pattern] += count;
 }
 
-/// Under a synthetic key, the route is found for its sources and then translated.
+/// Classifies a route. For a synthetic key, `route` was planned over the source properties, so the kind is derived from
+/// `patterns` instead.
 RouteKind kind_of(const planner::Route& route, const Key& key, const Patterns& patterns) {
     if (!key.is_synthetic || patterns.empty()) return route.kind;
     const auto& [first, count] = *patterns.begin();
@@ -139,7 +140,7 @@ struct Page {
         bytes = rows * (is_whole_items ? projection.mean_item_size() : assumed_row_size);
     }
 
-    /// The model's charge is linear in the partitions, which here are an average.
+    /// `partitions` is an average and may be fractional. That is valid because the charge is linear in it.
     double charge(double partitions) const {
         const double per_partition = query_charge(1, 0, 0);
         return query_charge(1, std::llround(items), std::llround(bytes)) +

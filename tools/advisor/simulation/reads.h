@@ -29,7 +29,8 @@ struct Reads {
     std::vector<double> partition_shares;  ///< Each physical partition's share of the request units.
 };
 
-/// A parameter without a value takes that of a random item, so a tenant is asked about in proportion to its items.
+/// Estimates what the workload's queries cost under `key`. A parameter without a value takes that of a random item, so
+/// a tenant is queried in proportion to its number of items.
 Reads measure_reads(const PlannedWorkload& workload, const Projection& projection, const Key& key,
                     const Placement& placement);
 

@@ -25,7 +25,7 @@ using json::Type;
 using json::Value;
 
 constexpr std::string_view blanks = " \t\r\n\f\v";
-/// The sample of a logged query's calls has between this many and four times this many.
+/// Once a logged query has this many calls, its sample holds between this many and four times as many.
 constexpr std::size_t calls_kept = 50;
 constexpr double max_frequency = 1e15;
 
@@ -68,7 +68,7 @@ bool take_label(std::string_view& text, std::string_view label) {
     return true;
 }
 
-/// Reads "a, b" and ignores what follows, which is the author's reason.
+/// Reads a list of rules such as "a, b". Any text after the list is the author's reason, and is ignored.
 void read_allowed_rules(std::string_view list, Query& query) {
     do {
         const std::string_view rule = list.substr(0, list.find_first_not_of("abcdefghijklmnopqrstuvwxyz-"));

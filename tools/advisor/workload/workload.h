@@ -36,11 +36,11 @@ struct Call {
 
 /// A query of a script, or all the entries of a log that differ only in their values.
 struct Query {
-    /// Where the byte at `offset` of the first call's text is. In a log, that is where its entry starts.
+    /// Converts a byte offset in the first call's text to a place in the file. In a log, it gives the entry's start.
     Place place_of(std::size_t offset) const;
     /// The first call's text without the comments above it.
     std::string_view text() const;
-    /// How many bytes those comments take.
+    /// The size in bytes of the comments above the first call's text.
     std::size_t text_offset() const;
 
     Place start;
@@ -51,10 +51,11 @@ struct Query {
     std::vector<std::string> allowed_rules{};  ///< The rules of `lint` that a comment turns off.
 };
 
-/// Reads `;`-separated queries, or a log: JSON objects with `query`, `parameters` and `partitionKey`. Checks no query.
+/// Reads `;`-separated queries, or a log: JSON objects with `query`, `parameters` and `partitionKey`. The queries are
+/// not parsed, so an invalid one is not an error here.
 ///
 /// In a script, the comments `-- name: TEXT`, `-- frequency: NUMBER` and `-- orrery: allow RULE` describe their query.
-/// Of a log whose entries name several containers, only those of `container` are read, and one has to be given.
+/// If a log names several containers, `container` is required, and only that container's entries are read.
 /// Throws an Error that names `file` and the line.
 std::vector<Query> read_workload(std::istream& input, const std::string& file,
                                  const std::optional<std::string>& container = {});

@@ -1,6 +1,6 @@
 #pragma once
 
-// A container's name, partition key and unique keys, in the forms that people paste.
+// A container's name, partition key and unique keys, as snippets that a user can paste.
 
 #include <string>
 

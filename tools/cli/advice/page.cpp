@@ -52,7 +52,7 @@ Html levels(const Assessment& facts) {
         rows);
 }
 
-/// A bar for each physical partition or, where there are too many, for the highest of several.
+/// A bar chart with one bar for each physical partition. If there are too many, a bar shows the maximum of several.
 struct Chart {
     Html draw(const std::vector<double>& values, std::string_view summary) const {
         Html bars;

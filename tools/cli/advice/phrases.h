@@ -22,7 +22,7 @@ struct Detail {
 /// The facts that fit neither a table nor a reason.
 std::vector<Detail> details_of(const advisor::Assessment& facts);
 
-/// The numbers of the queries, the most frequent first.
+/// Returns the indexes of the queries, the most frequent first.
 std::vector<std::size_t> by_frequency(const advisor::Advice& advice);
 
 }  // namespace orrery::cli

@@ -19,7 +19,7 @@ struct Unit {
 constexpr Unit size_units[] = {{"", 1}, {"B", 1}, {"KB", 0x1p10}, {"MB", 0x1p20}, {"GB", 0x1p30}, {"TB", 0x1p40}};
 constexpr Unit time_units[] = {{"ms", 1}, {"", 1e3}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}};
 
-/// The largest size is beyond any disk, in bytes. The longest time is near the most milliseconds that a clock can add.
+/// The largest size, in bytes, exceeds any disk. The longest time, in milliseconds, can still be added to a clock.
 constexpr double largest_size = 0x1p60;
 constexpr double longest_time = 0x1p42;
 
@@ -36,7 +36,7 @@ std::optional<std::int64_t> parse_quantity(const std::string& text, std::span<co
     return static_cast<std::int64_t>(std::ceil(number * unit->scale));
 }
 
-/// "a", "a or b", "a, b or c".
+/// Joins names as "a", "a or b" or "a, b or c".
 std::string alternatives(std::span<const std::string_view> names) {
     std::string text;
     for (std::size_t i = 0; i < names.size(); ++i) {

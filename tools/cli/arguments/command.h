@@ -67,7 +67,7 @@ public:
     /// The position of the value among `choices`.
     std::optional<std::size_t> choice(const Option& option, std::initializer_list<std::string_view> choices) const;
 
-    /// Each throws UsageError if the number of `options` that were given is not what its name says.
+    /// These throw UsageError if more than one of `options` was given. The second also throws if none was.
     void allow_at_most_one(std::initializer_list<Option> options) const;
     void require_exactly_one(std::initializer_list<Option> options) const;
     /// Throws UsageError if `option` was given together with any of `others`.
@@ -89,7 +89,7 @@ struct Command {
 /// Joins lists of options, for commands that share some.
 std::vector<Option> concatenate(std::initializer_list<std::vector<Option>> lists);
 
-/// Reads `words`, which follow the command's name. Empty if they ask for help, which has then been printed.
+/// Parses `words`, which follow the command's name. If they ask for help, prints it and returns nothing.
 std::optional<Arguments> parse_arguments(const Command& command, const std::vector<std::string>& words);
 
 }  // namespace orrery::cli

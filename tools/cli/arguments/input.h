@@ -12,7 +12,7 @@
 
 namespace orrery::cli {
 
-/// Throws UsageError the second time, since it can be read only once.
+/// Returns standard input. It can be read only once, so a second call throws UsageError.
 std::istream& claim_standard_input();
 
 /// What messages call the file.

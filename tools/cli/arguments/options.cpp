@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::int64_t max_threads = 1024;
 
-/// Puts all the items of a file in one logical partition.
+/// This partition key path puts all the items of a file in one logical partition.
 constexpr const char* key_that_no_item_has = "/_no_partition_key";
 
 Container container_in_memory(const Arguments& arguments, FileUse use) {

@@ -39,7 +39,7 @@ inline constexpr Option stats_option{"--stats", "", "Print the estimated request
 
 /// The folder or URI of the account.
 std::string account_location(const Arguments& arguments);
-/// Refuses a location that holds no account.
+/// Opens an existing account, and throws if the location holds none.
 Account open_account(const Arguments& arguments);
 
 struct ContainerName {
@@ -55,7 +55,7 @@ Container open_container(const Arguments& arguments);
 /// What a command does with --file. A query reads the file in place.
 enum class FileUse : std::uint8_t { OneQuery, ManyQueries, Import };
 
-/// Every way to name items to query: a stored container, or a key definition, a file or both.
+/// The options that say which items to query: a stored container, or else a key definition, a file or both.
 std::vector<Option> source_options();
 /// The stored container, or else one in memory that holds the file's items, if there is a file.
 Container open_source(const Arguments& arguments, FileUse use = FileUse::OneQuery);
@@ -70,7 +70,7 @@ Parameter parse_parameter(const std::string& assignment, bool is_json);
 
 /// The key or prefix that `option` gives; empty without the option.
 PartitionKey read_key(const Arguments& arguments, const Option& option = key_option);
-/// Empty without --if-match.
+/// Returns the value of --if-match, or an empty string if it was not given.
 std::string read_etag(const Arguments& arguments);
 FeedRange read_range(const Arguments& arguments);
 std::vector<std::string> read_partition_key(const Arguments& arguments);

@@ -20,7 +20,7 @@ inline constexpr Option logical_limit_option{"--logical-limit", "SIZE",
 inline constexpr Option throughput_option{"--throughput", "RU", "Dedicated request units per second"};
 inline constexpr Option autoscale_option{"--autoscale", "", "The throughput is the maximum of an autoscale range"};
 
-/// The options for what can change in a container's life.
+/// The options for the settings that can be changed after a container is created.
 std::vector<Option> setting_options();
 
 ContainerProperties read_definition(const Arguments& arguments);

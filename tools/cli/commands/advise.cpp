@@ -64,7 +64,7 @@ void read_items(const std::string& path, const std::function<void(json::Value)>&
     }
 }
 
-/// `--report` just before the name of an input is an easy slip, and would destroy it.
+/// Refuses a report path that names an input. Omitting the value of `--report` would otherwise overwrite that input.
 void check_report_path(const Arguments& arguments) {
     for (const Option& option : {items_argument, workload_option}) {
         for (const std::string& input : arguments.all(option)) {

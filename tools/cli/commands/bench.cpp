@@ -125,7 +125,7 @@ Measurement measure_query(const Container& container, const advisor::Query& quer
     return measurement;
 }
 
-/// Runs `work`, and adds to its error where the query is written.
+/// Runs `work`. If it throws an Error, the query's place in its file is added to the message.
 auto with_place_in_errors(const advisor::Query& query, auto work) try { return work(); } catch (const Error& error) {
     if (query.start.file.empty()) throw;
     throw std::runtime_error(fmt::format("the query at {}: {}", query.start.text(), error.what()));

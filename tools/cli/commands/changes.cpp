@@ -18,7 +18,7 @@ constexpr Option follow_option{"--follow", "", "Wait for more changes until Ctrl
 
 constexpr std::chrono::milliseconds poll_interval{100};
 
-/// A time with its offset from UTC, or a date, which begins at midnight in UTC.
+/// Parses a time with its offset from UTC, or a date, which stands for midnight UTC.
 std::chrono::system_clock::time_point parse_time(const std::string& text) {
     using namespace std::chrono;
     for (const char* layout : {"%Y-%m-%dT%H:%M:%S%z", "%Y-%m-%d"}) {

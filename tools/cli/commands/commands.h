@@ -44,7 +44,7 @@ struct CommandGroup {
     std::vector<Command> commands;
 };
 
-/// In the order of the help.
+/// Returns all commands, in the order in which the help lists them.
 inline std::vector<CommandGroup> command_groups() {
     return {
         {"Queries", {query_command(), explain_command(), shell_command(), format_command(), bench_command()}},

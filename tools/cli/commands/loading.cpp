@@ -75,7 +75,7 @@ ContainerProperties with_new_keys(ContainerProperties properties, const Argument
     return properties;
 }
 
-/// The destination that exists, which lets a copy resume, or else a new one that is modelled on `source`.
+/// Opens the destination if it exists, so that a copy can resume. Otherwise creates one that is modelled on `source`.
 Container open_destination(const Arguments& arguments, const Container& source) {
     const ContainerName name = ContainerName::parse(arguments.get(to_option));
     const std::string location = arguments.find(to_data_option).value_or(account_location(arguments));

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t max_prefixes_shown = 10;
 
-/// With `{}` for a missing value.
+/// Converts a key prefix to JSON, with `{}` for a missing value.
 Json prefix_json(PartitionKey prefix) {
     std::ranges::replace(prefix, Json(), Json::object({}));
     return Json::array(prefix);
@@ -31,7 +31,7 @@ std::vector<std::string> prefix_lines(const Explanation& explanation) {
     return lines;
 }
 
-/// The figures of `node`, if it has any.
+/// Returns the statistics of `node`, or null if it has none.
 const OperatorStatistics* figures_of(const PlanNode& node, const std::optional<QueryStatistics>& statistics) {
     return statistics && node.number ? &statistics->operators.at(*node.number) : nullptr;
 }

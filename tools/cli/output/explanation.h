@@ -1,6 +1,6 @@
 #pragma once
 
-// What a query would do and what it did, for people and for scripts.
+// Formats a query's plan and statistics, as text for people and as JSON for scripts.
 
 #include <optional>
 #include <string>

@@ -20,7 +20,7 @@ Format row_format(const Arguments& arguments, Format on_terminal = Format::Table
 inline constexpr Option report_format_option{"--format", "text|json", "The default is text"};
 bool wants_json(const Arguments& arguments);
 
-/// For commands that always print JSON, so that a script may ask any command for it.
+/// Commands that always print JSON accept this option, so that a script can pass `--format json` to any command.
 inline constexpr Option json_only_option{"--format", "json", "The output is always JSON"};
 void check_json_only(const Arguments& arguments);
 

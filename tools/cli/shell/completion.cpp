@@ -21,7 +21,7 @@ bool starts_like(std::string_view word, std::string_view typed) {
     return parser::same_word(word.substr(0, typed.size()), typed);
 }
 
-/// The names and dots with which `line` ends.
+/// Returns the dotted path at the end of `line`, such as "c.device.os".
 std::string_view last_path(std::string_view line) {
     const auto in_path = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.' || c >= 0x80; };
     return {std::find_if_not(line.rbegin(), line.rend(), in_path).base(), line.end()};

@@ -16,7 +16,7 @@ namespace orrery::cli {
 /// Reads lines from a terminal, with editing keys, completion on Tab, and a history that is kept in a file.
 class LineEditor {
 public:
-    /// Gets the line up to the cursor.
+    /// A completer is given the line up to the cursor.
     using Completer = std::function<Completions(std::string_view line)>;
 
     enum class Outcome : std::uint8_t { Line, Interrupted, End };
@@ -25,7 +25,7 @@ public:
     LineEditor(const LineEditor&) = delete;
     LineEditor& operator=(const LineEditor&) = delete;
 
-    /// The line keeps its line break.
+    /// Shows `prompt` and reads one line into `line`, including its line break.
     Outcome read(std::string prompt, std::string& line);
     void remember(const std::string& entry);
 

@@ -31,7 +31,7 @@ Shell::Shell(const Arguments& arguments)
       options_(read_query_options(arguments)) {
     if (arguments.has(container_option) || arguments.has(file_option) || arguments.has(partition_key_option)) {
         container_ = open_source(arguments, FileUse::ManyQueries);
-        // Any query checks the whole file, so that a bad one is refused before the prompt.
+        // Every query validates the whole file, so this one reports a bad file before the first prompt.
         if (arguments.has(file_option)) container_->query("SELECT 1").to_vector();
         const std::string file = arguments.find(file_option).value_or(name_);
         name_ = arguments.find(container_option).value_or(file.substr(file.rfind('/') + 1));
@@ -136,7 +136,7 @@ void Shell::attempt(const std::function<void()>& action) try {
     action();
     flush_output();
 } catch (const std::runtime_error& error) {
-    // Ctrl-C ends a script, as it would any other.
+    // When the input is not a terminal, Ctrl-C ends the whole script and not just the current query.
     const auto* refusal = dynamic_cast<const Error*>(&error);
     if (refusal != nullptr && refusal->status() == Status::Cancelled && !is_terminal(stdin)) throw;
     flush_output();

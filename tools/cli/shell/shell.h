@@ -18,8 +18,8 @@ public:
     /// Opens the items that `arguments` name, if they name any. The arguments must outlive the shell.
     explicit Shell(const Arguments& arguments);
 
-    /// Takes the next line, with its line break, and runs what it completes. Throws once a query grows past the limit
-    /// on its size, since there is no telling where the next begins.
+    /// Takes the next line, with its line break, and runs any statement that the line completes. Throws if a query
+    /// grows past the size limit, because the start of the next query cannot then be found.
     void feed(std::string_view line);
     /// Runs a last query that lacks its `;`.
     void finish();

@@ -6,7 +6,7 @@
 
 namespace orrery::cli {
 
-/// While it lives, Ctrl-C requests a stop instead of ending the program. One at a time.
+/// While an Interrupt exists, Ctrl-C requests a stop instead of ending the program. Only one may exist at a time.
 class Interrupt {
 public:
     Interrupt();

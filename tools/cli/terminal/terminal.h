@@ -15,7 +15,7 @@ namespace orrery::cli {
 
 bool is_terminal(std::FILE* stream);
 
-/// In columns; 80 if the stream is not a terminal.
+/// Returns the width in columns, or 80 if the stream is not a terminal.
 std::size_t terminal_width(std::FILE* stream);
 
 /// Thrown when the reader of standard output has closed it, as `head` does. That is not a failure, so this is not a
@@ -47,9 +47,9 @@ std::size_t display_width(std::string_view text);
 /// Truncates sanitized `text` with an ellipsis if it takes more than `width` columns.
 std::string shortened(std::string_view text, std::size_t width);
 
-/// "4.2 µs", "0.40 ms", "1.25 s"
+/// Formats a time such as "4.2 µs", "0.40 ms" or "1.25 s".
 std::string readable_time(std::chrono::nanoseconds time);
-/// "about 2.50 RU", since charges are estimates.
+/// Formats a charge as "about 2.50 RU", since charges are estimates.
 std::string readable_charge(double request_units);
 
 }  // namespace orrery::cli

@@ -26,7 +26,7 @@ public:
     /// Whether the current request is the last one that may be read.
     bool is_closing() const;
     bool is_finished() const;
-    /// When it began to wait for input. Returns nothing if it is not waiting for input, or is already closing.
+    /// Returns when the connection began to wait for input, or nothing if it is not waiting or is already closing.
     std::optional<Time> waiting_since() const;
 
     /// Ends the current wait if it has timed out.

@@ -23,7 +23,8 @@ constexpr std::chrono::milliseconds shutdown_sweep_interval{2};
 /// During shutdown, this is the longest that the server waits for a client.
 constexpr std::chrono::milliseconds shutdown_transfer_time{1000};
 
-/// Otherwise a thread that a request wakes would preempt the local client, which may have more requests to send.
+/// Makes this a batch thread. Otherwise, when a request wakes it, it would preempt a local client that may have more
+/// requests to send.
 void stop_preempting_others() {
     const sched_param no_priority{};
     sched_setscheduler(0, SCHED_BATCH, &no_priority);

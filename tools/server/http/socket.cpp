@@ -130,7 +130,8 @@ struct Listener::State {
     }
 
     asio::io_context events;
-    /// Accepted sockets belong to this context, which is never run. In `events`, each request would wake the listener.
+    /// Accepted sockets belong to this context, which is never run. If they belonged to `events`, every request would
+    /// wake the listening thread.
     asio::io_context blocking;
     std::optional<ssl::context> tls;
     tcp::acceptor acceptor;

@@ -11,7 +11,7 @@ namespace orrery::rest {
 namespace {
 
 constexpr std::string_view activity_id_header = "x-ms-activity-id";
-/// The service's substatus.
+/// The service's substatus for a request that was meant for another container.
 constexpr int other_container_intended = 1024;
 
 [[noreturn]] void refuse_address(const Call& call) {

@@ -34,7 +34,7 @@ public:
 
     /// Does nothing if the other end is closed. The next `receive` reports that.
     void send(Message::Kind kind, std::string_view text = {}) const;
-    /// Empty if the other end is closed, or the deadline has passed.
+    /// Returns nothing if the other end is closed, or the deadline has passed.
     std::optional<Message> receive(std::optional<Deadline> deadline = {});
 
 private:

@@ -15,7 +15,7 @@ enum class ScriptKind : std::uint8_t { StoredProcedure, Trigger, UserDefinedFunc
 
 /// Throws Error{BadRequest} for a bad definition or a syntax error, and Error{Conflict} if the id is taken.
 Json create_script(const Container& container, ScriptKind kind, const Json& definition);
-/// In order of id.
+/// Lists the scripts of one kind, in order of id.
 std::vector<Json> list_scripts(const Container& container, ScriptKind kind);
 
 /// Each throws Error{NotFound} if there is no such script.

@@ -7,7 +7,7 @@ int length(std::string_view text) {
     return static_cast<int>(text.size());
 }
 
-/// libbson takes a null pointer for a null value.
+/// Never returns null, because libbson would store a null pointer as a BSON null and not as an empty value.
 const char* start(std::string_view text) {
     return text.empty() ? "" : text.data();
 }

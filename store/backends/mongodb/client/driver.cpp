@@ -27,7 +27,7 @@ const Driver& driver() {
     static const Driver loaded = [] {
         const Driver functions;
         functions.init();
-        functions.log_set_handler(nullptr, nullptr);  // Its warnings quote URIs.
+        functions.log_set_handler(nullptr, nullptr);  // The driver's warnings may quote a URI's password.
         return functions;
     }();
     return loaded;

@@ -25,7 +25,7 @@ Results::~Results() {
     try {
         if (cursor_ != 0) session_.run(Document::of("killCursors", collection_, "cursors", List::of(cursor_)));
     } catch (const Failure&) {
-        // The server lets go of an idle cursor by itself.
+        // The failure is harmless, because the server closes idle cursors by itself.
     }
 }
 

@@ -85,7 +85,7 @@ void Session::try_to_end(std::string_view other_id) try {
     const Document name = Document::of("id", Bytes{other_id, BSON_SUBTYPE_UUID});
     run("admin", Document::of("killSessions", List::of(name)));
 } catch (const Failure&) {
-    // The servers end a transaction by themselves in time.
+    // The failure is harmless, because the servers abort an abandoned transaction after a time-out.
 }
 
 ClusterTime Session::time() const {

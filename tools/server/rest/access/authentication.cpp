@@ -52,7 +52,7 @@ void check_signature(const Service& service, const http::Request& request, const
         return fmt::format("{}\n{}\n{}\n{}\n{}\n", to_lower(request.method), to_lower(type), link,
                            own_date ? lower_date : "", own_date ? "" : lower_date);
     };
-    // An operation on a container is signed as the container by one SDK, and as a partition key by the others.
+    // For an operation on a container, one SDK signs the container as the resource, and the others a partition key.
     const bool is_operation = address.is_in_container() && address.type(2) == "operations";
     const std::size_t named_steps =
         is_operation ? 2 : address.steps() - (address.steps() > 0 && address.last_name().empty());

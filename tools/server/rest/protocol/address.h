@@ -22,7 +22,7 @@ public:
     std::string_view type(std::size_t step) const { return segment(2 * step); }
     std::string_view name(std::size_t step) const { return segment(2 * step + 1); }
     std::string_view last_type() const { return steps() == 0 ? "" : type(steps() - 1); }
-    /// Empty for a feed: the address of all resources of a type.
+    /// Returns an empty name for a feed, which is the address of all resources of one type.
     std::string_view last_name() const { return steps() == 0 ? "" : name(steps() - 1); }
 
     /// Whether this is the address of a container, or of something in one.

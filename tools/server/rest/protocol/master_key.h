@@ -20,7 +20,8 @@ public:
     bool has_signed(std::string_view text, std::string_view signature) const;
 
 private:
-    /// Keyed once and copied for each use, which is several times as fast as starting anew.
+    /// An HMAC context that already holds the key. Copying it for each use is several times as fast as making a new
+    /// one.
     std::shared_ptr<evp_mac_ctx_st> keyed_;
 };
 

@@ -100,7 +100,7 @@ std::vector<partition::Range> ranges_of(const Target& target, const Explanation&
     std::vector<partition::Range> ranges;
     for (const PartitionKey& prefix : explanation.prefixes)
         ranges.push_back(partition::to_range(target.key(), prefix, {}));
-    // Some partition has to give the row of an aggregate over nothing.
+    // An aggregate over no items still returns a row, so the client must query at least one partition.
     if (ranges.empty()) ranges.push_back(keyless_range());
     std::ranges::sort(ranges);
     ranges.erase(std::unique(ranges.begin(), ranges.end()), ranges.end());

@@ -31,14 +31,14 @@ struct QueryInfo {
     std::optional<std::int64_t> top{}, offset{}, limit{};
 };
 
-/// What in the plan keeps a client from merging the rows of several partitions; empty if nothing does.
+/// Names the feature of the plan that stops a client from merging rows across partitions. It is empty if there is none.
 std::string_view obstacle_to_merging(const planner::Plan& plan);
 
 /// Requires that `obstacle_to_merging` finds nothing, and that every parameter is bound.
 QueryInfo rewrite_for_partitions(const planner::Bindings& bindings);
 
-/// The text to which the continuation tokens of `plan` are tied; empty for the whole query. An SDK resumes a rewritten
-/// ORDER BY with the token that it has and a filter that it has narrowed, so for such a query the filter is left out.
+/// Returns the text that the continuation tokens of `plan` are tied to, or an empty string to use the whole query. An
+/// SDK resumes a rewritten ORDER BY with its old token but a narrower filter, so that query's filter is left out.
 std::string text_for_tokens(const planner::Plan& plan);
 
 /// Escapes anything in `text` that looks like a client's placeholder. Inside a string, the escape has the same value.

@@ -44,7 +44,7 @@ Query unwrapping(Query query) {
 
 Rows query_resources(const std::vector<Json>& resources, std::string_view sql, const Parameters& parameters,
                      const QueryOptions& options) {
-    // Planning the text as it was written makes an error point into that.
+    // The original text is planned first, so that an error's position refers to what the client wrote.
     const std::string rewritten = parser::print(unwrapping(*planner::make_plan(sql)->syntax));
     const Container container =
         Account::in_memory().create_database("feed").create_container({.id = "feed", .partition_key = {"/none"}});

@@ -13,7 +13,7 @@ constexpr std::string_view pre_triggers_header = "x-ms-documentdb-pre-trigger-in
 constexpr std::string_view post_triggers_header = "x-ms-documentdb-post-trigger-include";
 
 constexpr std::int64_t default_page_size = 100;
-/// For a client that leaves the choice to the server. A page of items mostly reaches its 4 MB first.
+/// The page size for a client that lets the server choose. A page of items usually reaches its 4 MB limit first.
 constexpr std::size_t largest_chosen_page_size = 10'000;
 
 Json parse_part(std::string_view text, std::string_view part) try {

@@ -23,10 +23,10 @@ struct QuerySpec {
 /// An authenticated request. Whatever reads a part of it throws Error{BadRequest} if that part is malformed.
 struct Call {
     bool is(std::string_view method) const { return request.method == method; }
-    /// Empty if there is no such header.
+    /// Returns an empty string if there is no such header.
     std::string_view header(std::string_view name) const { return request.headers[name]; }
     bool flag(std::string_view name) const { return http::equal_ignoring_case(header(name), "true"); }
-    /// Undefined if there is no such header.
+    /// Parses a header as JSON. Returns undefined if there is no such header.
     Json json_header(std::string_view name) const;
     std::optional<std::int64_t> integer_header(std::string_view name) const;
 
@@ -39,7 +39,7 @@ struct Call {
     QuerySpec query() const;
     /// The most rows that a page may have.
     std::size_t page_size() const;
-    /// Paging and the time limit.
+    /// Returns query options with the request's paging and the server's time limit.
     QueryOptions query_options() const;
 
     /// The ids of the triggers to run before and after a write.

@@ -16,7 +16,7 @@ inline constexpr std::string_view request_charge_header = "x-ms-request-charge";
 double rounded_charge(double request_units);
 void set_charge(http::Response& response, double request_units);
 
-/// A resource, given as JSON text, and its ETag; for a GET whose If-None-Match is current, 304.
+/// Responds with a resource's JSON text and its ETag. A GET whose If-None-Match has that ETag gets 304 instead.
 http::Response resource_response(const Call& call, int status, std::string text, std::string_view etag);
 http::Response resource_response(const Call& call, int status, const Json& resource);
 

@@ -19,8 +19,8 @@ void require_full_key(const Target& target, const PartitionKey& key);
 
 /// The intersection of the partition key, the range id and the hash bounds in the headers.
 struct Scope {
-    /// What the id of a physical partition selects: that partition, with an error once it has split; that partition or
-    /// those that it split into; or the whole container.
+    /// What a physical partition's id selects. `UntilItSplits` selects that partition, and is an error after a split.
+    /// `AlsoItsChildren` selects it or the partitions that it split into. `AllRanges` selects the whole container.
     enum class RangeId : std::uint8_t { UntilItSplits, AlsoItsChildren, AllRanges };
 
     /// Throws Error{Gone} if the request names a physical partition that is gone, or a container that was recreated.

@@ -44,7 +44,7 @@ public:
         body_.append(R"(,"message":)").append(Json(describe(error)).text()) += '}';
     }
 
-    /// For an operation that was undone, or never tried, because another failed.
+    /// Adds the result of an operation that was undone, or never tried, because another failed.
     void add_dependent() {
         begin(static_cast<int>(Status::FailedDependency), 0);
         body_ += '}';

@@ -1,4 +1,4 @@
-// The ETag of a page is the library's continuation in quotes, and so holds for the children of a split partition.
+// A page's ETag is the library's continuation in quotes, so it stays valid for the children of a split partition.
 
 #include "core/json/checks.h"
 #include "tools/server/rest/protocol/text.h"

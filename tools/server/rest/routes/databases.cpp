@@ -102,7 +102,7 @@ http::Response serve_encryption_keys(const Call& call) {
     };
     ResourceFeed feed =
         stored_feed("ClientEncryptionKeys", addressed_database(call), ResourceKind::ClientEncryptionKey, admit);
-    feed.erase = nullptr;  // Items that were encrypted with a key are lost without it.
+    feed.erase = nullptr;  // Deleting a key would make the items that it encrypted unreadable.
     return serve_resources(call, feed);
 }
 

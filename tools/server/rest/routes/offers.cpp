@@ -13,7 +13,7 @@ namespace {
 
 using engine::Resource;
 
-/// Autoscale goes down to this fraction of its maximum.
+/// Autoscale can go down to its maximum throughput divided by this.
 constexpr std::int64_t autoscale_span = 10;
 constexpr std::int64_t autoscale_step = 1000;
 constexpr std::size_t database_rid_size = 4;

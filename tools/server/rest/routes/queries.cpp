@@ -56,7 +56,7 @@ bool is_from_javascript_sdk(const Call& call) {
 Scope::RangeId meaning_of_range_id(const Call& call, std::string_view sql, bool follows_a_plan) {
     if (!is_from_javascript_sdk(call)) return Scope::RangeId::UntilItSplits;
     if (stands_for_all_ranges(sql)) return Scope::RangeId::AllRanges;
-    // That SDK (4.9.3) repeats a request of a query plan for ever if it is answered with 410/1002.
+    // The JavaScript SDK (4.9.3) retries for ever if a request that follows a query plan is answered with 410/1002.
     return follows_a_plan ? Scope::RangeId::AlsoItsChildren : Scope::RangeId::UntilItSplits;
 }
 

@@ -16,7 +16,7 @@ http::Response serve_users(const Call& call);
 http::Response serve_permissions(const Call& call);
 http::Response serve_encryption_keys(const Call& call);
 
-/// The feed of a database's containers, and one of them.
+/// Serves the feed of a database's containers, or a single container.
 http::Response serve_containers(const Call& call);
 http::Response serve_container(const Call& call, const Target& target);
 http::Response serve_key_ranges(const Call& call, const Target& target);

@@ -34,7 +34,8 @@ using State = Interpreter::State;
 
 constexpr std::size_t stack_size = std::size_t{2} << 20;
 
-/// Evaluates to a function from the natives to `run`, so that scripts see neither.
+/// This source evaluates to a function that takes the native functions and returns `run`. The closure hides both from
+/// scripts.
 constexpr std::string_view api_source =
     "(function (native) {\n"
 #include "api.inc"

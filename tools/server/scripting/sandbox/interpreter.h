@@ -13,11 +13,11 @@ namespace orrery::scripting {
 /// runs out of memory or cannot go on.
 class Interpreter {
 public:
-    /// Scripts put their questions to `channel`. Garbage is collected so as to stay well under `memory`.
+    /// Scripts send their requests over `channel`. Garbage is collected so as to stay well under `memory`.
     Interpreter(Channel& channel, std::size_t memory);
     ~Interpreter();
 
-    /// The outcome of `job`. Both are JSON text.
+    /// Runs `job` and returns its outcome. Both are JSON text.
     std::string run(std::string_view job);
     /// Makes new globals for the jobs that follow.
     void reset();

@@ -16,7 +16,7 @@ function selector(given) {
 }
 
 /**
- * As ORDER BY compares: by type, and then by value.
+ * Compares as ORDER BY does: by type, and then by value.
  * @param {any} left
  * @param {any} right
  */
@@ -100,8 +100,8 @@ function* scan(link, after) {
 }
 
 /**
- * One page. Items go through the steps one at a time, or all together if a step sorts. A continuation holds the id
- * after which to read on, and how many of the rows from there have been given already.
+ * Computes one page. Items go through the steps one at a time, or all together if a step sorts. A continuation holds
+ * the id after which to resume, and how many of the rows from there have been returned already.
  * @param {string} link
  * @param {Step[]} steps
  * @param {Options} options

@@ -10,7 +10,7 @@ function ask(question) {
 }
 
 /**
- * Makes an operation, and queues its callback. Without one, a failure fails the script.
+ * Performs an operation and queues its callback. If there is no callback, a failed operation fails the script.
  * @param {Tail} tail
  * @param {(options: Options) => Answer} operate
  * @param {(resource: unknown) => void} [useResource] Takes the result if there is no callback.

@@ -1,6 +1,6 @@
 // Runs one job: checks a script, calls a user-defined function, or runs a stored procedure or a trigger.
 
-// Taken before a script can replace them.
+// These are saved before a script can replace them.
 const { parse, stringify } = JSON;
 
 /** @type {Map<string, Function>} */
@@ -11,8 +11,8 @@ const firstDeclaration =
   /^(?:\s|\/\/.*[\r\n]|\/\*(?:[^*]|\*(?!\/))*\*\/|["']use strict["'];?)*(?:async\s+)?function\s+([\w$]+)\s*\(/;
 
 /**
- * Returns a function that gives the script's own, so that nothing of the script has run yet. Its text begins with
- * that function, named or not, and helpers may follow.
+ * Compiles a script without running any of it, and returns a function that yields the script's main function. The
+ * source begins with the main function, named or not, and helpers may follow.
  * @param {Job} job
  */
 function compile({ id, source }) {
@@ -87,11 +87,11 @@ function run(text) {
     const job = parse(text);
     return stringify(job.role === "check" ? check(job) : job.role === "function" ? callFunction(job) : runScript(job));
   } catch (thrown) {
-    // No object is written, since the script may have given them all a `toJSON`.
+    // The JSON is built by hand, because the script may have put a `toJSON` on every object.
     const { number, message } = failureOf("executing function", aborted ? aborted.reason : thrown);
     return `{"failure":{"number":${number},"message":${stringify(message)}}}`;
   } finally {
-    // No reaction may be left for the next script.
+    // Run the pending promise callbacks now, so that none runs during the next script.
     native.settlePromises();
   }
 }

@@ -1,4 +1,4 @@
-// The event loop. An operation is made when it is called, and its callback runs after the code that called it.
+// The event loop. An operation runs as soon as it is called, and its callback runs after the calling code returns.
 
 /** @type {(() => void)[]} */
 let tasks = [];
