@@ -21,12 +21,21 @@ void CursorCache::keep(std::string key, Cursor cursor) {
 
     std::list<Entry> evicted;  // These are freed after the lock.
     const std::scoped_lock lock(mutex_);
-    const Clock::time_point now = Clock::now();
-    entries_.push_front({std::move(key), std::move(cursor), weight, now});
+    if (cursor.rows && !cleaner_.joinable())
+        cleaner_ = std::jthread([this](const std::stop_token& stop) { drop_idle_entries(stop); });
+    entries_.push_front({std::move(key), std::move(cursor), weight, Clock::now()});
     for (weight_ += weight; entries_.size() > 1; evicted.splice(evicted.end(), entries_, std::prev(entries_.end()))) {
-        if (entries_.size() <= max_entries && weight_ <= max_weight && now - entries_.back().kept <= max_idle_time)
-            break;
+        if (entries_.size() <= max_entries && weight_ <= max_weight) break;
         weight_ -= entries_.back().weight;
+    }
+}
+
+void CursorCache::drop_idle_entries(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    while (!stop.stop_requested()) {
+        timer_.wait_for(lock, stop, max_idle_time / 4, [] { return false; });
+        for (; !entries_.empty() && Clock::now() - entries_.back().kept >= max_idle_time; entries_.pop_back())
+            weight_ -= entries_.back().weight;
     }
 }
 

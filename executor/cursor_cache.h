@@ -1,12 +1,14 @@
 #pragma once
 
 #include <chrono>
+#include <condition_variable>
 #include <cstdint>
 #include <list>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <thread>
 
 namespace orrery::executor {
 
@@ -25,6 +27,7 @@ public:
         /// Null where only the first page was computed. Its entry then shows that this process is reading on.
         std::shared_ptr<SortedRows> rows;
         std::uint64_t rows_aggregated = 0;  ///< For the request charge, which does not depend on the cache.
+        bool may_sort_the_rest = true;      ///< False once that has failed, or if there is too little time to try.
     };
 
     /// `key` must name the query, its parameters, its token and the state of the data.
@@ -41,9 +44,13 @@ private:
         Clock::time_point kept;
     };
 
+    void drop_idle_entries(const std::stop_token& stop);
+
     std::mutex mutex_;
     std::list<Entry> entries_;  ///< The latest comes first.
     std::size_t weight_ = 0;
+    std::condition_variable_any timer_;
+    std::jthread cleaner_;  ///< It starts when rows are first kept.
 };
 
 }  // namespace orrery::executor

@@ -66,8 +66,10 @@ std::string QueryCursor::restore(const AbridgedPosition& position) {
 }
 
 bool QueryCursor::can_keep_rows() const {
-    return paging_.cache != nullptr && paging_.page_size > 0 &&
-           execution_.plan.physical->find<planner::Sort>() != nullptr;
+    // A user-defined function is too slow to call for rows that nobody may ask for.
+    const planner::PhysicalPlan& plan = *execution_.plan.physical;
+    return paging_.cache != nullptr && paging_.page_size > 0 && plan.find<planner::Sort>() != nullptr &&
+           !plan.find<planner::Project>()->term->is_volatile;
 }
 
 std::string QueryCursor::cache_key(std::string_view token) const {
@@ -92,15 +94,18 @@ void QueryCursor::start() {
     if (const auto abridged = AbridgedPosition::of(resumed_.position)) resumed_.position = restore(*abridged);
     const std::size_t page_size = paging_.page_size;
     RowRequest request{resumed_.position, end_ - consumed_, first_ - consumed_, page_size > 0};
-    // One page of items is far cheaper than all, so those wait until a second page shows that someone is reading on.
-    // One page of groups costs most of the whole.
-    if (can_keep_rows() && (kept || execution_.plan.physical->find<planner::Aggregate>() != nullptr)) {
+    const auto sort_the_rest = [&] {
         const std::size_t memory =
             std::min(execution_.memory.before_spilling(), CursorCache::max_memory_each / execution_.threads);
         stream_ = all_rows_ =
             sort_to_keep(execution_, run_to_last_pipeline(execution_, items_, request), request, memory);
-        return;
-    }
+    };
+    // One page of groups costs most of the whole. One page of items is far cheaper than all, so those wait until a
+    // second page shows that someone is reading on, and then the page does not depend on their success.
+    if (can_keep_rows() && execution_.plan.physical->find<planner::Aggregate>() != nullptr) return sort_the_rest();
+    if (kept && kept->may_sort_the_rest && execution_.attempt(sort_the_rest)) return;
+    has_given_up_keeping_ = kept.has_value();
+
     // One row more than the page shows whether there is another page.
     if (page_size > 0 && page_size < end_ - first_) request.count = request.skipped + page_size + 1;
     stream_ = run_plan(execution_, items_, request);
@@ -108,11 +113,18 @@ void QueryCursor::start() {
 
 void QueryCursor::end_page() {
     const Continuation end_of_page{consumed_, std::string(row_.position)};
-    if (!stream_->next(row_)) return;
+    try {
+        if (!stream_->next(row_)) return;
+    } catch (const Error& error) {
+        // The row at fault belongs to the next page.
+        if (error.status() != Status::BadRequest) throw;
+        all_rows_.reset();
+    }
     token_ = to_token(end_of_page, paging_.scope, execution_.bindings);
     if (!can_keep_rows()) return;
     if (all_rows_) all_rows_->put_back();
-    paging_.cache->keep(cache_key(token_), {all_rows_, execution_.counters.rows_aggregated});
+    paging_.cache->keep(cache_key(token_), {all_rows_, execution_.counters.rows_aggregated,
+                                            !has_given_up_keeping_ && execution_.has_time_to_spare()});
 }
 
 /// Moves to the page's next row.

@@ -64,6 +64,7 @@ private:
 
     std::shared_ptr<RowStream> stream_;
     std::shared_ptr<SortedRows> all_rows_;  ///< The stream, if it has all the rest of the result.
+    bool has_given_up_keeping_ = false;
     bool has_finished_ = false;
     std::size_t page_rows_ = 0;
     std::size_t page_bytes_ = 0;

@@ -20,7 +20,7 @@ ROOT = Path.cwd()
 QUOTED_INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
 INCLUDE_FOLDER = re.compile(r"-(?:I|isystem\n)(.+)")
 # The compiler reports its own warnings, and some of its flags mean nothing to Clang.
-OPTIONS = ["--quiet", "--extra-arg=-w"]
+OPTIONS = ["--quiet", "--extra-arg=-w", "--removed-arg=-fvect-cost-model=dynamic"]
 
 
 class Unit:

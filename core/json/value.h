@@ -84,7 +84,7 @@ public:
         return Value(tag, std::bit_cast<std::uintptr_t>(payload.data()), static_cast<std::uint32_t>(payload.size()));
     }
     /// The array or object that has no entries.
-    static Value empty(Tag tag) { return borrow(tag, {"\0", 2}); }
+    static Value empty(Tag tag) { return borrow(tag, {"\0\0", 2}); }
     /// Does not validate `encoded`: check bytes from outside with `is_well_formed` first. Empty input is undefined.
     static Value decode(std::string_view encoded);
 

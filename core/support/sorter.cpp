@@ -24,6 +24,8 @@ constexpr std::size_t min_run_size = std::size_t{16} << 10;
 constexpr std::size_t max_transfer_size = std::size_t{128} << 10;
 /// A spilled run's read buffer is about the run's size divided by this.
 constexpr std::size_t transfers_per_run = 64;
+/// A merge holds a record of each spilled run, and so takes only as many runs as have this many bytes in their largest.
+constexpr std::size_t max_merge_size = std::size_t{16} << 20;
 constexpr std::size_t max_compared_whole = 4;
 constexpr std::size_t records_prefetched = 8;
 
@@ -95,13 +97,16 @@ void sort_records(std::span<Slot> slots, std::size_t depth = 0, std::size_t roun
 class Sorter::Run {
 public:
     explicit Run(Buffer buffer) : buffer_(std::move(buffer)) {}
-    Run(const SpillFile& file, std::uint64_t begin, std::uint64_t end)
-        : file_(&file),
+    Run(const SpillFile& file, std::uint64_t begin, std::uint64_t end, std::size_t largest)
+        : largest_record(largest),
+          file_(&file),
           offset_(begin),
           end_(end),
           transfer_size_(std::min<std::size_t>((end - begin) / transfers_per_run, max_transfer_size)) {}
 
     const StoreEntry& entry() const { return entry_; }
+    /// The bytes on disk that are still to be read.
+    std::uint64_t spilled() const { return end_ - offset_; }
 
     std::size_t count_in_memory_up_to(std::string_view key) const {
         const auto end = std::ranges::partition_point(
@@ -124,6 +129,8 @@ public:
         return true;
     }
 
+    const std::size_t largest_record = 0;  ///< It is 0 for a run in memory.
+
 private:
     /// Makes sure that the window has `size` bytes from `next_` on.
     void read_ahead(std::size_t size) {
@@ -145,6 +152,72 @@ private:
     std::uint64_t end_ = 0;
     std::size_t transfer_size_ = 0;
     StoreEntry entry_;
+};
+
+/// Writes sorted records of `size` bytes in all to the file.
+class Sorter::RunWriter {
+public:
+    RunWriter(SpillFile& file, std::uint64_t size) : file_(file), begin_(file.allocate(size)) {}
+
+    void write(const char* record) {
+        largest_ = std::max(largest_, record_size(record));
+        pending_.append({record, record_size(record)});
+        if (pending_.size() >= max_transfer_size) flush();
+    }
+
+    std::unique_ptr<Run> finish() {
+        flush();
+        return std::make_unique<Run>(file_, begin_, end_, largest_);
+    }
+
+private:
+    void flush() {
+        file_.write(std::exchange(end_, end_ + pending_.size()), pending_.view());
+        pending_.truncate(0);
+    }
+
+    SpillFile& file_;
+    const std::uint64_t begin_;
+    std::uint64_t end_ = begin_;
+    std::size_t largest_ = 0;
+    OutputBuffer pending_;
+};
+
+/// Reads several runs as one.
+class Sorter::Merge {
+public:
+    explicit Merge(std::vector<std::unique_ptr<Run>> runs) : heap_(std::move(runs)) {
+        for (const std::unique_ptr<Run>& run : heap_) run->advance();
+        // A sorted array is already a valid min-heap.
+        std::ranges::sort(heap_, {}, [](const std::unique_ptr<Run>& run) { return run->entry().key; });
+    }
+
+    bool next(StoreEntry& entry) {
+        if (std::exchange(has_begun_, true) && !heap_.empty()) {
+            if (!heap_.front()->advance()) {
+                std::swap(heap_.front(), heap_.back());
+                heap_.pop_back();
+            }
+            sift_down();
+        }
+        if (heap_.empty()) return false;
+        entry = heap_.front()->entry();
+        return true;
+    }
+
+private:
+    /// Restores the heap after the run on top has changed.
+    void sift_down() {
+        const auto key = [&](std::size_t run) { return heap_[run]->entry().key; };
+        for (std::size_t parent = 0, child = 1; child < heap_.size(); parent = child, child = 2 * child + 1) {
+            if (child + 1 < heap_.size() && std::is_lt(bytes::compare(key(child + 1), key(child)))) ++child;
+            if (std::is_lteq(bytes::compare(key(parent), key(child)))) return;
+            std::swap(heap_[parent], heap_[child]);
+        }
+    }
+
+    std::vector<std::unique_ptr<Run>> heap_;  ///< The least key is on top.
+    bool has_begun_ = false;
 };
 
 char* Sorter::Buffer::allocate(std::size_t size) {
@@ -204,49 +277,47 @@ void Sorter::Input::end_run(bool stays_in_memory) {
         return sorter_.add_run(std::make_unique<Run>(std::move(buffer)), size);
     }
 
-    SpillFile& file = sorter_.file();
-    const std::uint64_t begin = file.allocate(buffer.memory() - buffer.slots.size() * sizeof(Slot));
-    std::uint64_t end = begin;
-    OutputBuffer pending;
+    const std::size_t size = buffer.memory() - buffer.slots.size() * sizeof(Slot);
+    RunWriter writer(sorter_.file(), size);
     for (std::size_t i = 0; i < buffer.slots.size(); ++i) {
         prefetch_ahead(buffer.slots, i);
-        pending.append({buffer.slots[i].record, record_size(buffer.slots[i].record)});
-        if (pending.size() < max_transfer_size && i + 1 < buffer.slots.size()) continue;
-        file.write(end, pending.view());
-        end += pending.size();
-        pending.truncate(0);
+        writer.write(buffer.slots[i].record);
     }
-    sorter_.add_run(std::make_unique<Run>(file, begin, end), (end - begin) / transfers_per_run);
+    sorter_.add_run(writer.finish(), size / transfers_per_run);
 }
 
 Sorter::Sorter() = default;
 Sorter::~Sorter() = default;
 
-bool Sorter::next(StoreEntry& entry) {
-    if (!std::exchange(is_merging_, true)) {
-        for (const std::unique_ptr<Run>& run : runs_) run->advance();
-        // A sorted array is already a valid min-heap.
-        std::ranges::sort(runs_, {}, [](const std::unique_ptr<Run>& run) { return run->entry().key; });
-    } else if (!runs_.empty()) {
-        if (!runs_.front()->advance()) {
-            std::swap(runs_.front(), runs_.back());
-            runs_.pop_back();
+void Sorter::start_merge(const std::function<void()>& poll) {
+    const auto merge_on_disk = [&](std::vector<std::unique_ptr<Run>> runs) {
+        std::uint64_t size = 0;
+        for (const std::unique_ptr<Run>& run : runs) size += run->spilled();
+        RunWriter writer(*file_, size);
+        Merge merge(std::move(runs));
+        for (StoreEntry entry; merge.next(entry); poll()) writer.write(entry.key.data() - sizeof(RecordHeader));
+        return writer.finish();
+    };
+    // The runs are a queue, and each merged run joins its end, so a record is merged a logarithmic number of times.
+    std::vector<std::unique_ptr<Run>> in_memory;
+    std::vector<std::unique_ptr<Run>> taken;
+    std::size_t size = 0;
+    for (std::size_t i = 0; i < runs_.size(); ++i) {
+        if (taken.size() > 1 && size + runs_[i]->largest_record > max_merge_size) {
+            runs_.push_back(merge_on_disk(std::exchange(taken, {})));
+            size = 0;
         }
-        sift_down();
+        size += runs_[i]->largest_record;
+        (runs_[i]->largest_record > 0 ? taken : in_memory).push_back(std::move(runs_[i]));
     }
-    if (runs_.empty()) return false;
-    entry = runs_.front()->entry();
-    return true;
+    runs_.clear();
+    std::ranges::move(in_memory, std::back_inserter(taken));
+    merge_ = std::make_unique<Merge>(std::move(taken));
 }
 
-/// Restores the heap after the run on top has changed.
-void Sorter::sift_down() {
-    const auto key = [&](std::size_t run) { return runs_[run]->entry().key; };
-    for (std::size_t parent = 0, child = 1; child < runs_.size(); parent = child, child = 2 * child + 1) {
-        if (child + 1 < runs_.size() && std::is_lt(bytes::compare(key(child + 1), key(child)))) ++child;
-        if (std::is_lteq(bytes::compare(key(parent), key(child)))) return;
-        std::swap(runs_[parent], runs_[child]);
-    }
+bool Sorter::next(StoreEntry& entry) {
+    if (!merge_) start_merge([] {});
+    return merge_->next(entry);
 }
 
 std::size_t Sorter::count_in_memory_up_to(std::string_view key) const {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string_view>
@@ -75,10 +76,14 @@ public:
     Sorter();
     ~Sorter();
 
+    /// Begins the merge, once every input is closed. With many runs of large entries it first merges some on disk,
+    /// which may take long, and calls `poll` meanwhile. Without this call, `next` does the same.
+    void start_merge(const std::function<void()>& poll);
+
     /// Moves to the next entry, once every input is closed; false after the last. It is valid until the next call.
     bool next(StoreEntry& entry);
 
-    /// Counts the entries in memory whose keys are at most `key`. Call it before the first `next`.
+    /// Counts the entries in memory whose keys are at most `key`. Call it before the merge.
     std::size_t count_in_memory_up_to(std::string_view key) const;
 
     /// The bytes that the runs hold in memory.
@@ -88,16 +93,17 @@ public:
 
 private:
     class Run;
+    class RunWriter;
+    class Merge;
 
     SpillFile& file();
     void add_run(std::unique_ptr<Run> run, std::size_t memory);
-    void sift_down();
 
     std::mutex mutex_;
     std::unique_ptr<SpillFile> file_;
-    std::vector<std::unique_ptr<Run>> runs_;  ///< While merging, a heap with the least key on top.
+    std::vector<std::unique_ptr<Run>> runs_;
+    std::unique_ptr<Merge> merge_;  ///< It takes over the runs.
     std::size_t memory_ = 0;
-    bool is_merging_ = false;
 };
 
 }  // namespace orrery::support

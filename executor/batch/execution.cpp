@@ -27,7 +27,19 @@ Execution::Execution(const planner::Bindings& bound, std::vector<UserFunction> f
 
 void Execution::check_interrupts() const {
     if (is_abandoned_) throw Error(Status::Cancelled, "the query was cancelled");
-    interrupts_.check();
+    interrupts_.check(share_of_time_);
+}
+
+bool Execution::attempt(const std::function<void()>& work) {
+    bool has_succeeded = true;
+    share_of_time_ = 0.5;
+    try {
+        work();
+    } catch (const Error&) {
+        has_succeeded = is_abandoned_ = false;
+    }
+    share_of_time_ = 1;
+    return has_succeeded;
 }
 
 }  // namespace orrery::executor

@@ -38,6 +38,11 @@ public:
     /// Makes the other threads stop at their next check.
     void abandon() { is_abandoned_ = true; }
 
+    /// Runs work that the query can do without, until it has used half of its time. False if the work threw an Error.
+    bool attempt(const std::function<void()>& work);
+    /// Whether the query has been so quick that it could have afforded an attempt.
+    bool has_time_to_spare() const { return !interrupts_.has_used(0.25); }
+
     const planner::Plan& plan;
     const planner::Bindings& bindings;
     const std::vector<UserFunction> user_functions;
@@ -51,6 +56,7 @@ public:
 private:
     const Interrupts& interrupts_;
     std::atomic<bool> is_abandoned_ = false;
+    double share_of_time_ = 1;
 };
 
 }  // namespace orrery::executor

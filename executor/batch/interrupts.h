@@ -12,8 +12,9 @@ class Interrupts {
 public:
     explicit Interrupts(const QueryOptions& options) : stop_(options.stop), time_limit_(options.time_limit) {}
 
-    /// Throws if the query has been cancelled or has run out of time.
-    void check() const;
+    /// Throws if the query has been cancelled, or has used up this share of its time.
+    void check(double share = 1) const;
+    bool has_used(double share) const;
 
     const std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
 

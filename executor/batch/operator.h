@@ -20,7 +20,8 @@ public:
 };
 
 /// Takes an operator's batches, and computes something for each in bounded memory. If the values computed for a batch
-/// grow too large, it starts again with fewer rows at a time.
+/// grow too large, or a row raises an error, it starts again with fewer rows at a time. So an error is thrown only once
+/// all the rows before it have been given, and a query that needs no more than those does not fail.
 class Input {
 public:
     Input(Operator& source, Workspace& workspace) : source_(source), workspace_(workspace) {}
@@ -43,6 +44,10 @@ public:
                 if (batch->size() == 1) throw;
                 batch->rewind(mark);
                 fitting_rows_ = std::max<std::size_t>(batch->size() / 8, 1);
+            } catch (const Error& error) {
+                if (batch->size() == 1 || error.status() != Status::BadRequest) throw;
+                batch->rewind(mark);
+                rows_before_error_ = batch->size() / 2;
             }
         }
         return nullptr;
@@ -73,9 +78,10 @@ private:
             if ((whole_ = source_.next()) == nullptr) return nullptr;
             whole_size_ = whole_->size();
             done_ = 0;
+            rows_before_error_ = whole_size_;
             mark_ = workspace_.arena.mark();
         }
-        const std::size_t size = std::min({max_rows_, fitting_rows_, whole_size_ - done_});
+        const std::size_t size = std::min({max_rows_, fitting_rows_, rows_before_error_, whole_size_ - done_});
         return size == whole_size_ ? whole_ : &slice_.emplace(*whole_, Selection::range(done_, size));
     }
 
@@ -83,6 +89,7 @@ private:
     Workspace& workspace_;
     std::size_t max_rows_ = std::numeric_limits<std::size_t>::max();
     std::size_t fitting_rows_ = std::numeric_limits<std::size_t>::max();
+    std::size_t rows_before_error_ = 0;  ///< Halves with each error in `whole_`, which closes in on the row at fault.
     Batch* whole_ = nullptr;
     std::size_t whole_size_ = 0;
     std::size_t done_ = 0;

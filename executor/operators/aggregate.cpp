@@ -111,11 +111,12 @@ public:
         for (const auto& partial : partials_) {
             if (spill_.is_used) partial->spill(execution);
             total += partial->table.size();
-            execution.counters.rows_aggregated += partial->rows;
+            if (!aggregate_.is_distinct) execution.counters.rows_aggregated += partial->rows;
         }
         std::erase_if(partials_, [](const auto& partial) { return partial->table.size() == 0; });
 
         if (spill_.is_used) {
+            spill_.sorter.start_merge([&] { execution.check_interrupts(); });
             has_spilled_entry_ = spill_.sorter.next(spilled_entry_);
             morsels_.set_count(std::numeric_limits<std::size_t>::max() / 2);
         } else if (partials_.size() == 1) {

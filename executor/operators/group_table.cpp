@@ -116,10 +116,11 @@ void GroupTable::set_size(std::size_t count) {
     for (const auto& states : accumulators_) states->resize(count);
 }
 
-const Index* GroupTable::find_groups(std::span<const Vector> given, std::size_t size, json::Arena& scratch) {
-    assert(given.size() == key_count_ && key_count_ > 0);
-    const std::span keys(scratch.allocate_array<Vector>(key_count_), key_count_);
-    for (std::size_t i = 0; i < key_count_; ++i) keys[i] = merge_runs(given[i], size, scratch);
+const Index* GroupTable::find_groups(std::span<const Vector> keys, std::size_t size, json::Arena& scratch) {
+    assert(keys.size() == key_count_ && key_count_ > 0);
+    Vector* merged = scratch.allocate_array<Vector>(key_count_);
+    for (std::size_t i = 0; i < key_count_; ++i) merged[i] = merge_runs(keys[i], size, scratch);
+    keys = {merged, key_count_};
     // With about as many combinations as rows, few would be looked up only once.
     const std::size_t combinations = count_combinations(keys, keys.size() == 1 ? size / 2 + 1 : 2 * size);
     if (combinations > 0) return find_by_codes(keys, combinations, size, scratch);
@@ -233,13 +234,10 @@ void GroupTable::probe_rows(const KeyCell* cells, const std::uint32_t* hashes, s
     std::uint64_t* const slots = slots_.data();
     const std::size_t mask = slots_.size() - 1;
     const int shift = shift_;
-    const std::size_t prefetch_end =
-        (size_ > max_cached_slots || !copies_keys) && size_ > 0 && size > 2 * prefetch_distance
-            ? size - 2 * prefetch_distance
-            : 0;
+    const bool should_prefetch = size_ > (copies_keys ? max_cached_slots : 0);
 
     for (std::size_t row = 0; row < size; ++row) {
-        if (row < prefetch_end) {
+        if (should_prefetch && row + 2 * prefetch_distance < size) {
             __builtin_prefetch(&slots[hashes[row + 2 * prefetch_distance] >> shift]);
             const std::uint64_t ahead = slots[hashes[row + prefetch_distance] >> shift];
             __builtin_prefetch(cells_.data() + (ahead != 0 ? group_in(ahead) : 0) * key_count);

@@ -28,7 +28,7 @@ struct SortJob {
     std::size_t memory;
     OperatorNumber number;
     OperatorNumber payload_number;
-    support::Sorter& sorter;
+    SortedRows& result;
     /// If this is not 0, each thread may assume that the morsels it has read are a fair sample of so many.
     std::size_t morsel_count;
 };
@@ -39,7 +39,7 @@ public:
         : pipeline_(pipeline),
           job_(job),
           limit_(job.request.count),
-          rows_(job.sorter, job.memory),
+          rows_(job.result.sorter, job.memory),
           floor_(job.key),
           ceiling_(job.key) {
         if (!job.request.resume_after.empty()) floor_.set(job.request.resume_after);
@@ -95,8 +95,15 @@ private:
         if (rows.empty()) return;
         const Workspace::Timing timing(pipeline_.workspace, job_.payload_number);
         Batch wanted(candidates, rows);
-        payloads_ = json::to_values(evaluator.evaluate(job_.payload, wanted), rows.size(), evaluator.arena);
-        chosen_ = rows;
+        try {
+            payloads_ = json::to_values(evaluator.evaluate(job_.payload, wanted), rows.size(), evaluator.arena);
+            chosen_ = rows;
+        } catch (const Error& error) {
+            if (batch.size() > 1 || error.status() != Status::BadRequest) throw;
+            // The row may turn out not to be wanted. If it is, then no row after it is.
+            job_.result.fail_at(keys_[0].as_string());
+            ceiling_.set(keys_[0].as_string());
+        }
     }
 
     Selection within_bounds(std::size_t size) const {
@@ -145,7 +152,7 @@ std::unique_ptr<SortedRows> sort_rows(Execution& execution, const PipelinePlan& 
         .memory = memory,
         .number = input.end,
         .payload_number = payload != nullptr ? unnumbered : projection,
-        .sorter = rows->sorter,
+        .result = *rows,
         .morsel_count = estimates ? input.source->morsels_left() : 0};
     std::size_t count = 0;
     std::string_view lowest_ceiling;
@@ -157,6 +164,7 @@ std::unique_ptr<SortedRows> sort_rows(Execution& execution, const PipelinePlan& 
     }
     if (estimates && !lowest_ceiling.empty() && rows->sorter.count_in_memory_up_to(lowest_ceiling) < request.count)
         return nullptr;
+    rows->sorter.start_merge([&] { execution.check_interrupts(); });
     if (!execution.profile.empty()) {
         execution.profile[input.end].rows += std::min(count, request.count);
         if (payload == nullptr) execution.profile[projection].rows += std::min(count, request.count);
@@ -225,6 +233,20 @@ private:
 };
 
 }  // namespace
+
+bool SortedRows::next(Row& row) {
+    const bool has_row = std::exchange(is_put_back_, false) || sorter.next(entry_);
+    if (failure_ && (!has_row || entry_.key > failed_key_)) std::rethrow_exception(failure_);
+    if (has_row) row = {Value::decode(entry_.value), entry_.key};
+    return has_row;
+}
+
+void SortedRows::fail_at(std::string_view key) {
+    const std::scoped_lock lock(mutex_);
+    if (failure_ && failed_key_ < key) return;
+    failure_ = std::current_exception();
+    failed_key_ = key;
+}
 
 std::unique_ptr<RowStream> sort(Execution& execution, PipelinePlan input, const RowRequest& request,
                                 ItemSource& items) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <exception>
+
 #include "core/support/sorter.h"
 #include "executor/operators/pipeline.h"
 #include "executor/operators/row_stream.h"
@@ -10,11 +12,10 @@ namespace orrery::executor {
 /// Rows that have been sorted. They depend on neither the snapshot nor the run that made them.
 class SortedRows final : public RowStream {
 public:
-    bool next(Row& row) override {
-        if (!std::exchange(is_put_back_, false) && !sorter.next(entry_)) return false;
-        row = {json::Value::decode(entry_.value), entry_.key};
-        return true;
-    }
+    bool next(Row& row) override;
+
+    /// Makes `next` throw the current exception where the row with this key belongs. Several threads may call it.
+    void fail_at(std::string_view key);
 
     /// Makes `next` give the last row again.
     void put_back() { is_put_back_ = true; }
@@ -24,6 +25,9 @@ public:
 private:
     StoreEntry entry_;
     bool is_put_back_ = false;
+    std::mutex mutex_;
+    std::exception_ptr failure_;  ///< That of the least key.
+    std::string failed_key_;
 };
 
 /// Runs `input` to its end, into the Sort that follows its operators, and gives the plan's projection of each row.

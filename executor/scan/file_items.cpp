@@ -1,5 +1,6 @@
 #include "executor/scan/file_items.h"
 
+#include <condition_variable>
 #include <filesystem>
 #include <list>
 
@@ -83,34 +84,46 @@ public:
     std::optional<std::size_t> parse_next(Parser& parser) {
         std::unique_lock lock(mutex_);
         if (has_ended_) return std::nullopt;
+        const std::size_t number = blocks_read_++;
         try {
             has_ended_ = !blocks_.read(parser.block);
+            if (items_.rules_.are_enforced && parser.keys == nullptr)
+                parser.keys = &key_inputs_.emplace_back(keys_, memory_for_keys);
+            lock.unlock();
+            parser.arena.clear();
+            blocks_.parse(parser.block, items_.paths_, parser.arena, parser.items, parser.lines);
+            items_.rules_.are_enforced ? apply_rules(parser) : apply_scope(parser);
+            lock.lock();
         } catch (...) {
-            has_ended_ = true;
-            throw;
+            if (!lock) lock.lock();
+            throw_first_fault(number, lock);
         }
-        const std::size_t number = blocks_read_++;
-        if (items_.rules_.are_enforced && parser.keys == nullptr)
-            parser.keys = &key_inputs_.emplace_back(keys_, memory_for_keys);
-        lock.unlock();
-
-        parser.arena.clear();
-        blocks_.parse(parser.block, items_.paths_, parser.arena, parser.items, parser.lines);
-        if (!items_.rules_.are_enforced) {
-            // The items then have no key, and so all lie in one logical partition.
-            std::string prefix;
-            items_.rules_.layout.append_partition_prefix(
-                items_.rules_.layout.definition().key_of(json::Value::empty(json::Tag::Object)), prefix);
-            if (!items_.rules_.scope.contains(items_.rules_.layout.effective_key_of(prefix))) parser.items.clear();
-            return number;
-        }
-        apply_rules(parser);
-        lock.lock();
-        if (++blocks_checked_ == blocks_read_ && has_ended_) refuse_repeated_keys();
+        ++blocks_done_;
+        block_is_done_.notify_all();
+        if (items_.rules_.are_enforced && !fault_ && has_ended_ && blocks_done_ == blocks_read_) refuse_repeated_keys();
         return number;
     }
 
 private:
+    /// Takes the current exception for the block's fault, and waits to see whether an earlier block has one too.
+    [[noreturn]] void throw_first_fault(std::size_t block, std::unique_lock<std::mutex>& lock) {
+        has_ended_ = true;
+        if (!fault_ || block < faulty_block_)
+            std::tie(fault_, faulty_block_) = std::pair(std::current_exception(), block);
+        ++blocks_done_;
+        block_is_done_.notify_all();
+        block_is_done_.wait(lock, [&] { return blocks_done_ == blocks_read_; });
+        std::rethrow_exception(fault_);
+    }
+
+    /// Without rules the items have no key, and so all lie in one logical partition.
+    void apply_scope(Parser& parser) const {
+        const auto& layout = items_.rules_.layout;
+        std::string prefix;
+        layout.append_partition_prefix(layout.definition().key_of(json::Value::empty(json::Tag::Object)), prefix);
+        if (!items_.rules_.scope.contains(layout.effective_key_of(prefix))) parser.items.clear();
+    }
+
     void apply_rules(Parser& parser) const {
         const auto& [layout, scope, route, are_enforced] = items_.rules_;
         if (!parser.checker) parser.checker.emplace(layout, store::ItemChecker::MissingId::Generate);
@@ -156,7 +169,10 @@ private:
     json::ItemBlocks blocks_;
     std::atomic<bool> has_ended_ = false;
     std::size_t blocks_read_ = 0;
-    std::size_t blocks_checked_ = 0;
+    std::size_t blocks_done_ = 0;
+    std::condition_variable block_is_done_;
+    std::exception_ptr fault_;
+    std::size_t faulty_block_ = 0;
     support::Sorter keys_;
     std::list<support::Sorter::Input> key_inputs_;
 };

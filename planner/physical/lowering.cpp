@@ -10,28 +10,23 @@ namespace {
 
 using Form = KeyPart::Form;
 
-/// A guess at the time that a term takes for each row, in comparisons.
-std::size_t cost_of(const Term& term) {
-    constexpr std::size_t of_call = 8;
-    constexpr std::size_t of_subquery = 64;
-    std::size_t cost = 0;
+/// Whether `term` calls nothing but type tests, so that it is cheap and cannot fail.
+bool only_compares(const Term& term) {
+    bool calls = false;
     visit(term, [&](const Term& part) {
-        const bool is_call = part.kind == TermKind::Apply && !means(part, functions::Meaning::TypeTest);
-        const bool is_test = part.kind == TermKind::Compare || part.kind == TermKind::In;
-        cost += part.kind == TermKind::Subquery ? of_subquery : (is_call ? of_call : (is_test ? 1 : 0));
+        calls |= part.kind == TermKind::Apply && !means(part, functions::Meaning::TypeTest);
     });
-    return cost;
+    return !calls && !term.has_subquery;
 }
 
-/// Sorts each run of filters so that the cheap ones spare the others some rows. Those that are volatile stay in place.
+/// In each run of filters, those that only compare go first and spare the others some rows. The others keep their
+/// order, since one may guard the next against an error. Those that are volatile stay in place.
 void put_cheap_filters_first(std::vector<Step>& steps) {
     const auto is_movable = [](const Step& step) { return step.kind == Step::Kind::Filter && !step.term->is_volatile; };
     for (auto begin = steps.begin(); (begin = std::find_if(begin, steps.end(), is_movable)) != steps.end();) {
         const auto end = std::find_if_not(begin, steps.end(), is_movable);
-        std::vector<std::pair<std::size_t, Step>> costed;
-        for (auto step = begin; step != end; ++step) costed.emplace_back(cost_of(*step->term), *step);
-        std::ranges::stable_sort(costed, {}, [](const auto& entry) { return entry.first; });
-        for (auto& entry : costed) *begin++ = std::move(entry.second);
+        std::stable_partition(begin, end, [](const Step& step) { return only_compares(*step.term); });
+        begin = end;
     }
 }
 
@@ -110,7 +105,7 @@ private:
         Block inner = *std::exchange(block.inner, nullptr);
         add_rows(inner);
         Key unordered;
-        const TermPtr row = inner.distinct ? add_distinct(inner.projection, unordered) : inner.projection;
+        TermPtr row = inner.distinct ? add_distinct(inner.projection, unordered) : inner.projection;
         if (!is_cheap_to_repeat(*row)) return add(Step{Step::Kind::Bind, row, block.inner_slot});
         if (!is_always_defined(*row)) add(Step{Step::Kind::Filter, make_is_defined(row)});
 

@@ -50,6 +50,17 @@ TEST_CASE("a page is the same from the cache and without it") {
     CHECK(cached.statistics.request_charge == computed.statistics.request_charge);
 }
 
+TEST_CASE("a row at fault fails its own page and no earlier one") {
+    const Container container = container_of(Account::in_memory(), counted_items(1000));
+    const char* sql = "SELECT VALUE RegexMatch(c.id, c.n = 400 ? '(?=a)' : '1') FROM c ORDER BY c.n";
+    Page page;
+    for (int number = 0; number < 4; ++number) {
+        page = read_page(container, sql, page.token);
+        CHECK(page.rows.elements().size() == 100);
+    }
+    CHECK_THROWS_AS(read_page(container, sql, page.token), Error);
+}
+
 TEST_CASE("a later page shows what has been deleted or has expired since the one before") {
     auto now = std::make_shared<std::chrono::system_clock::time_point>(std::chrono::seconds(1'700'000'000));
     const Container container =

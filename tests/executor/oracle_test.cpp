@@ -80,16 +80,15 @@ constexpr std::string_view batch_shapes[] = {
     "SELECT DISTINCT VALUE t FROM c JOIN t IN c.tags ORDER BY $A $D",
     "SELECT VALUE [(SELECT VALUE SUM(k.n) FROM k IN c.kids), (SELECT VALUE MAX(t) FROM t IN c.tags WHERE $T)] FROM c",
     "SELECT VALUE ARRAY(SELECT t, COUNT(1) AS n FROM t IN c.tags JOIN k IN c.kids GROUP BY t) FROM c WHERE $T",
-    "SELECT FIRST(SELECT VALUE k.a FROM k IN c.kids JOIN t IN c.tags WHERE t $O k.a) AS f, LAST(SELECT VALUE t FROM t "
-    "IN c.tags) AS l FROM c",
-    "SELECT VALUE c.id FROM c WHERE EXISTS(SELECT 1 FROM k IN c.kids JOIN t IN c.tags WHERE EXISTS(SELECT 1 FROM e IN "
-    "k.a WHERE e $O t))",
+    "SELECT FIRST(SELECT VALUE k.a FROM k IN c.kids JOIN t IN c.tags WHERE t $O k.a) AS f FROM c",
+    "SELECT LAST(SELECT VALUE t FROM t IN c.tags) AS l FROM c",
+    ("SELECT VALUE c.id FROM c WHERE EXISTS(SELECT 1 FROM k IN c.kids JOIN t IN c.tags WHERE EXISTS(SELECT 1 FROM e IN "
+     "k.a WHERE e $O t))"),
     "SELECT VALUE e FROM c JOIN k IN c.kids JOIN e IN k.a WHERE $T",
-    "SELECT VALUE [c.kids[0].a[0], c.kids[2], c.tags[1], ARRAY_LENGTH(c.kids[0].a), IS_OBJECT(c.kids[1])] FROM c WHERE "
-    "$T",
+    "SELECT VALUE [c.kids[0].a[0], c.kids[2], c.tags[1], ARRAY_LENGTH(c.kids[0].a), IS_OBJECT(c.kids[1])] FROM c",
     "SELECT VALUE [$P ? $E : $E, $A ?? $E, $P] FROM c",
-    "SELECT c.id, v FROM c JOIN (SELECT VALUE COUNT(1) FROM t IN c.tags WHERE t $O $V) v WHERE v > 0 ORDER BY $A $D "
-    "OFFSET $C LIMIT $C",
+    ("SELECT c.id, v FROM c JOIN (SELECT VALUE COUNT(1) FROM t IN c.tags WHERE t $O $V) v WHERE v > 0 ORDER BY $A $D "
+     "OFFSET $C LIMIT $C"),
 };
 
 TEST_CASE("random queries give the rows of the scalar interpreter") {
@@ -147,6 +146,14 @@ std::string random_call(const functions::Function& function, Dice& dice) {
     return call + ")";
 }
 
+std::optional<Json> rows_unless_refused(const std::string& sql, const ReferenceItems& items) {
+    try {
+        return Reference::rows(sql, {}, items);
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
 TEST_CASE("every function in the table gives in a batch what it gives for one row") {
     const std::string backend = GENERATE(from_range(backends({"memory"})));
     Dice dice(1);
@@ -167,15 +174,12 @@ TEST_CASE("every function in the table gives in a batch what it gives for one ro
             int fitting = 0;
             for (int attempt = 0; attempt < 20'000 && fitting < (backend == "memory" ? 2 : 1); ++attempt) {
                 const std::string call = random_call(function, dice);
-                bool fits = false;
-                try {
-                    fits = !Reference::rows(query_of(call), {}, some)->elements().empty();
-                } catch (const Error&) {
-                    continue;
-                }
+                const std::optional<Json> rows = rows_unless_refused(query_of(call), some);
+                if (!rows) continue;
+                const bool fits = !rows->elements().empty();
                 if (!fits && (attempt > 0 || backend != "memory")) continue;
                 sources.require_agreement(query_of(call), {}, fits && fitting == 0);
-                fitting += fits ? 1 : 0;
+                fitting += static_cast<int>(fits);
             }
             CHECK(fitting > 0);
         }

@@ -87,3 +87,27 @@ TEST_CASE("a large top-k is right whether or not the tiles are a fair sample") {
         }
     }
 }
+
+TEST_CASE("a row that a query does not need raises no error") {
+    const Container container = container_of(Account::in_memory(), counted_items(3000));
+    const Json first = rows_of(container.query("SELECT TOP 100 VALUE c.n FROM c WHERE c.k = 3"));
+    const Parameters bad = {
+        {"@bad", rows_of(container.query("SELECT TOP 101 VALUE c.n FROM c WHERE c.k = 3")).elements().back()}};
+    const auto rows = [&](std::string_view sql) {
+        return rows_of(
+            container.query(fmt::format(fmt::runtime(sql), "RegexMatch(c.id, c.n = @bad ? '(?=a)' : '.')"), bad));
+    };
+    CHECK(rows("SELECT TOP 100 VALUE c.n FROM c WHERE {} AND ABS(c.k) = 3") == first);
+    CHECK_THROWS_AS(rows("SELECT TOP 101 VALUE c.n FROM c WHERE {} AND ABS(c.k) = 3"), Error);
+    CHECK(rows("SELECT VALUE COUNT(1) FROM c WHERE NOT EXISTS(SELECT 1 WHERE c.n = @bad) AND {}") ==
+          Json::array({2999}));
+    CHECK(rows("SELECT TOP 900 VALUE {} FROM c ORDER BY c.k").elements().size() == 900);
+    CHECK_THROWS_AS(rows("SELECT TOP 1200 VALUE {} FROM c ORDER BY c.k"), Error);
+}
+
+TEST_CASE("DISTINCT is charged for the rows that it returns") {
+    const Container container = container_of(Account::in_memory(), counted_items(3000));
+    Rows rows = container.query("SELECT DISTINCT VALUE c.k FROM c");
+    CHECK(rows.to_vector().size() == 10);
+    CHECK(rows.statistics().request_charge < 3);
+}

@@ -105,6 +105,17 @@ TEST_CASE("large values are computed for a few rows at a time") {
     CHECK(lengths == Json::array({(38'890 + 9 * 4'000) * 1000}));
 }
 
+TEST_CASE("values too large to merge all at once are merged in rounds") {
+    std::string items;
+    for (int n = 0; n < 60; ++n)
+        items += fmt::format(R"({{"id": "{}", "s": "{}{:02}"}})", n, std::string(900'000, 'x'), n * 7 % 30);
+    std::vector<Json> expected;
+    for (int n = 0; n < 30; ++n) expected.emplace_back(fmt::format("{:02}", n));
+    CHECK(rows_of(container_of(Account::in_memory(), items)
+                      .query("SELECT VALUE RIGHT(s, 2) FROM (SELECT DISTINCT VALUE c.s FROM c) s", {},
+                             {.memory_budget = 1000})) == Json::array(expected));
+}
+
 TEST_CASE("a sum is exact, whatever the threads and the order of its terms") {
     std::string items;
     for (int n = 0; n < 12'000; ++n) {

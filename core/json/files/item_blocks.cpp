@@ -159,6 +159,9 @@ void ItemBlocks::parse(const ItemBlock& block, const PathSelection& paths, Arena
         text.remove_prefix(std::min(candidate.size() + 1, text.size()));
     }
     if (text.empty()) return;
+    // Only a reader that starts at the first line can tell that the input is in another format.
+    if (items.empty())
+        std::tie(text, line) = std::pair(std::string_view(block.bytes.data(), block.size), block.first_line);
     std::istringstream rest{std::string(text)};
     ItemReader reader(rest, name_, line);
     for (ItemText item; reader.next(item); keep(item.line)) parse_whole(item);

@@ -18,7 +18,10 @@ namespace orrery::json {
 /// for an item, or skip an item, reading stops.
 class ItemSplitter {
 public:
-    ItemSplitter(std::istream& input, std::uint64_t first_line) : window_(input, first_line), line_(first_line) {}
+    /// Only input that starts at the first line is checked for being in another format.
+    ItemSplitter(std::istream& input, std::uint64_t first_line) : window_(input, first_line), line_(first_line) {
+        if (first_line > 1) pending_ = Pending::Nothing;
+    }
 
     bool next(ItemText& item);
 

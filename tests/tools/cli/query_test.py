@@ -139,6 +139,14 @@ class QueryTest(ProgramTest):
         self.refused("twice.json:20001: an item with the id \"5\" already exists", *file, "--partition-key", "/n",
                      "SELECT VALUE COUNT(1) FROM c")
 
+    def test_the_first_fault_of_a_file_is_the_one_reported(self) -> None:
+        good = '{"id": "a", "text": "' + "x" * 100 + '"}\n'
+        file = ("query", "--threads", "8", "--file", self.write("bad.json", good * 9000 + (good * 300 + "\0\0\n") * 99))
+        for _ in range(5):
+            done = self.orrery(*file, "SELECT VALUE COUNT(1) FROM c", status=1)
+            self.assertIn("bad.json:9301: ", done.stderr)
+            self.assertNotIn("UTF-16", done.stderr)
+
     def test_long_generated_queries_work(self) -> None:
         count = "SELECT VALUE COUNT(1) FROM c WHERE "
         for condition in (" OR ".join(f"c.age = {n}" for n in range(5, 5005)),
