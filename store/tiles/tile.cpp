@@ -29,7 +29,7 @@ Tile::Tile(std::string_view stored) : stored_(stored) {
     is_readable_ = preamble.format == tile_format && stored.size() >= header_at + sizeof header_;
     if (!is_readable_) return;
     header_ = bytes::load<TileHeader>(&stored[header_at]);
-    column_hashes_ = &stored[header_at + sizeof header_];
+    column_hashes_ = stored.data() + header_at + sizeof header_;
 }
 
 bool Tile::has_valid_checksum() const {

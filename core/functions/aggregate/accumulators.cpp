@@ -1,5 +1,8 @@
 #include "core/functions/aggregate/accumulators.h"
 
+#include <array>
+#include <bit>
+#include <cmath>
 #include <limits>
 
 #include "core/functions/aggregate/states.h"
@@ -106,11 +109,53 @@ void add_rows(const Update<states::Count<only_true>>& update, const Vector& valu
     });
 }
 
+/// Rows take turns at several sums for each group, since an addition has to wait for the one before it.
+constexpr std::size_t turns = 4;
+
+/// Adds `terms`, doubles or SplitTerms, of which any can be summed without rounding.
+template <typename State, typename Term>
+void add_exact_sums(const Update<State>& update, const Term* terms) {
+    Term* sums = update.scratch.template allocate_array<Term>(update.group_count * turns);
+    std::fill_n(sums, update.group_count * turns, Term{});
+    const auto sum_up = [terms, size = update.size](Term* totals, auto group_of) {
+        std::size_t row = 0;
+        for (; row + turns <= size; row += turns) {
+#pragma GCC unroll 4
+            for (std::size_t turn = 0; turn < turns; ++turn)
+                totals[group_of(row + turn) * turns + turn] += terms[row + turn];
+        }
+        for (; row < size; ++row) totals[group_of(row) * turns] += terms[row];
+    };
+    if (update.groups == nullptr) {
+        Term in_registers[turns] = {};
+        sum_up(in_registers, [](std::size_t /*row*/) { return std::size_t{0}; });
+        std::copy_n(in_registers, turns, sums);
+    } else {
+        sum_up(sums, [groups = update.groups](std::size_t row) { return std::size_t{groups[row]}; });
+    }
+    for (std::size_t group = 0; group < update.group_count; ++group) {
+        const Term* own = sums + group * turns;
+        const auto parts =
+            std::bit_cast<std::array<double, sizeof(Term) / sizeof(double)>>(own[0] + own[1] + own[2] + own[3]);
+        for (const double part : parts) update.states[group].sum.add(part, update.arena);
+    }
+}
+
+/// Whether all of `terms` are integers below 2^31, of which a batch sums without rounding.
+bool are_small_integers(const double* terms, std::size_t count) {
+    const auto differs = [](double term) {
+        return std::bit_cast<std::uint64_t>(term - static_cast<std::int32_t>(std::abs(term) < 0x1p31 ? term : 0)) << 1;
+    };
+    return differs(terms[0]) == 0 && support::vectorized([=] {
+               std::uint64_t bits = 0;
+               for (std::size_t i = 0; i < count; ++i) bits |= differs(terms[i]);
+               return bits == 0;
+           });
+}
+
 /// Sums the batch by group in plain doubles first, if there are few groups and that is exact.
 template <bool is_mean>
 bool add_split(const Update<states::Total<is_mean>>& update, const Vector& numbers) {
-    // Rows take turns at several sums for each group, since an addition has to wait for the one before it.
-    constexpr std::size_t turns = 4;
     const std::size_t size = update.size;
     if (update.group_count * turns * 4 > size) return false;
     const double* terms = numbers.numbers();
@@ -125,32 +170,12 @@ bool add_split(const Update<states::Total<is_mean>>& update, const Vector& numbe
         });
         terms = zeroed;
     }
-    const SplitTerm* parts = split_terms(terms, size, update.scratch);
-    if (parts == nullptr) return false;
-
-    SplitTerm* sums = update.scratch.template allocate_array<SplitTerm>(update.group_count * turns);
-    std::fill_n(sums, update.group_count * turns, SplitTerm{});
-    const auto sum_up = [=](auto* totals, auto group_of) {
-        std::size_t row = 0;
-        for (; row + turns <= size; row += turns) {
-#pragma GCC unroll 4
-            for (std::size_t turn = 0; turn < turns; ++turn)
-                totals[group_of(row + turn) * turns + turn] += parts[row + turn];
-        }
-        for (; row < size; ++row) totals[group_of(row) * turns] += parts[row];
-    };
-    if (update.groups == nullptr) {
-        SplitTerm in_registers[turns] = {};
-        sum_up(in_registers, [](std::size_t /*row*/) { return std::size_t{0}; });
-        std::copy_n(in_registers, turns, sums);
+    if (are_small_integers(terms, size)) {
+        add_exact_sums(update, terms);
+    } else if (const SplitTerm* parts = split_terms(terms, size, update.scratch)) {
+        add_exact_sums(update, parts);
     } else {
-        sum_up(sums, [groups = update.groups](std::size_t row) { return std::size_t{groups[row]}; });
-    }
-    for (std::size_t group = 0; group < update.group_count; ++group) {
-        const SplitTerm* own = sums + group * turns;
-        const SplitTerm total = own[0] + own[1] + own[2] + own[3];
-        update.states[group].sum.add(total[0], update.arena);
-        update.states[group].sum.add(total[1], update.arena);
+        return false;
     }
     if (is_mean)
         update.for_each(
