@@ -92,7 +92,7 @@ TEST_CASE("with five tenants and heavy writes, the first level is a bottleneck a
     CHECK(heavy.best().facts.reads.workload.share_of(RouteKind::FanOut) == 0);
     const RankedKey& plain = find(heavy, "/TenantId, /UserId");
     CHECK(has(plain, Kind::Blocker, "write-bottleneck"));
-    CHECK(ceiling_for(plain.facts.writes.first_level_share) == Approx(50'000));
+    CHECK_THAT(ceiling_for(plain.facts.writes.first_level_share), Catch::Matchers::WithinRel(50'000, 1e-5));
 
     request.expectations.writes_per_second = 1000;
     CHECK(advise_on(five_tenants(), request).container.partition_key == Paths{"/TenantId", "/UserId"});
@@ -119,7 +119,7 @@ TEST_CASE("no level is added where growth brings more tenants, or where the cont
         const Advice advice = advise_on(few_huge_tenants(), request);
         CHECK(any_mentions(advice.assumptions, "more values of /TenantId"));
         CHECK(advice.best().facts.partition_sizes.size() == 16);
-        CHECK(advice.best().facts.reads.workload.partitions == Approx(1));
+        CHECK_THAT(advice.best().facts.reads.workload.partitions, Catch::Matchers::WithinRel(1, 1e-5));
     }
     SECTION("small") {
         request.expectations.expected_size = gigabyte;
@@ -182,7 +182,7 @@ TEST_CASE("predicted sizes and visits are those of a real container") {
         INFO(key << ": " << advice.queries[i].text);
         const Explanation real = container.explain(advice.queries[i].text);
         CHECK(facts.reads.queries[i].usual_route() == real.route);
-        CHECK(facts.reads.queries[i].partitions == Approx(real.partitions->routed));
+        CHECK_THAT(facts.reads.queries[i].partitions, Catch::Matchers::WithinRel(real.partitions->routed, 1e-5));
     }
 
     // A parameter without a value is that of a random item.
@@ -194,7 +194,7 @@ TEST_CASE("predicted sizes and visits are those of a real container") {
         advise_on(items, {.workload = workload(by_tenant),
                           .candidates = {Key::parse(key)},
                           .expectations = {.container = properties, .expected_size = 1, .throughput = throughput}});
-    CHECK(unbound.best().facts.reads.workload.partitions == Approx(visits / 3000));
+    CHECK_THAT(unbound.best().facts.reads.workload.partitions, Catch::Matchers::WithinRel(visits / 3000, 1e-5));
 }
 
 TEST_CASE("a key that follows time takes all of a moment's writes") {
@@ -244,7 +244,7 @@ TEST_CASE("a long log keeps the weight of its values") {
     CHECK(queries[0].calls.size() <= 200);
     double ones = 0;
     for (const Call& call : queries[0].calls) ones += call.sql.ends_with('1') ? call.weight : 0;
-    CHECK(ones == Approx(15'000).epsilon(0.05));
+    CHECK_THAT(ones, Catch::Matchers::WithinRel(15'000, 0.05));
 }
 
 TEST_CASE("a question that cannot be answered is refused with its cause") {
