@@ -77,7 +77,9 @@ dom::parser make_parser(std::size_t levels) {
 
 simdjson::error_code read(dom::parser& parser, std::string_view text, dom::element& root) {
     simdjson::error_code error = parser.parse(text.data(), text.size()).get(root);
-    if (error == simdjson::NUMBER_ERROR) error = parser.parse(with_long_integers_as_doubles(text)).get(root);
+    // The error for an integer of more than 64 bits differs between versions of simdjson.
+    if (error != simdjson::SUCCESS && error != simdjson::DEPTH_ERROR)
+        error = parser.parse(with_long_integers_as_doubles(text)).get(root);
     if (error == simdjson::MEMALLOC) throw std::bad_alloc();
     return error;
 }
