@@ -87,6 +87,21 @@ TEST_CASE("a full disk while spilling gives a clear error, and leaves no file") 
     }
 }
 
+TEST_CASE("pages that fit in memory are served though the disk has no room for the rest") {
+    const Container& container = many_items();
+    std::vector<Json> rows;
+    {
+        const SpillFolder folder(20'000);
+        QueryOptions options{.page_size = 2, .memory_budget = 100'000};
+        for (int number = 0; number < 3; ++number) {
+            Rows page = container.query("SELECT VALUE c.n FROM c ORDER BY c.n", {}, options);
+            for (const Json& row : page) rows.push_back(row);
+            options.continuation = page.continuation();
+        }
+    }
+    CHECK(Json::array(rows) == Json::parse("[0, 1, 2, 3, 4, 5]"));
+}
+
 TEST_CASE("a spill file goes when its rows have been read") {
     const Container& container = many_items();
     const SpillFolder folder;
