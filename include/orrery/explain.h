@@ -78,8 +78,10 @@ struct PlanNode {
         TopK,
         Project,
         Limit,
-        Subquery,  ///< The last operator of one.
-        Omitted,   ///< Stands for the middle of a plan of more than 40 operators.
+        Subquery,      ///< The last operator of one.
+        Omitted,       ///< Stands for the middle of a plan of more than 40 operators.
+        TextSearch,    ///< Filters or scores rows by a full-text index.
+        VectorSearch,  ///< Filters or scores rows by a vector index.
     };
 
     std::string text{};  ///< Such as "Filter: c.total > 10".
