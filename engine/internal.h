@@ -214,7 +214,7 @@ struct QueryTraits {
     /// One scoring function of a hybrid search.
     struct Score {
         bool is_full_text = false;
-        std::vector<std::string> words{};  ///< Those that a full-text score looks for, with one for each stem.
+        std::vector<std::string> terms{};  ///< The words and phrases that a full-text score looks for, each once.
         double weight = 1;
     };
 

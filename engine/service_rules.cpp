@@ -39,7 +39,7 @@ std::vector<QueryTraits::Score> scores_of(const planner::Ranking& ranking, const
         std::vector<json::Value> terms;
         for (const json::Value term : value_of(scorer.search_terms).elements()) terms.push_back(term);
         const functions::SearchTerms search(terms, scorer.language, context);
-        for (const auto& word : search.words()) scores.back().words.push_back(word.written);
+        for (const auto& term : search.terms()) scores.back().terms.emplace_back(terms[term.number].as_string());
     }
     return scores;
 }

@@ -27,13 +27,6 @@ struct Term {
     std::size_t edits;
 };
 
-/// Each stem with a space on either side, so that looking for a phrase is one substring search, in linear time.
-std::string spell_stems(const std::vector<Word>& words) {
-    std::string stems = " ";
-    for (const Word& word : words) stems.append(word.stem).push_back(' ');
-    return stems;
-}
-
 /// A text that has been analysed, ready to be searched for any number of terms.
 class SearchedText {
 public:
@@ -83,7 +76,7 @@ double count_words(json::Value text, CallContext& context) {
     return SearchTerms({}, language, context).count_in(text, context).length;
 }
 
-/// `hit_counts` has, for each term, the number of texts that hold it. It stands for each word of the term.
+/// `hit_counts` has, for each term, the number of texts that hold it.
 template <Language language>
 std::optional<double> score_with_statistics(json::Value text, Array terms, std::int64_t text_count,
                                             std::int64_t word_count, Array hit_counts, CallContext& context) {
@@ -91,16 +84,16 @@ std::optional<double> score_with_statistics(json::Value text, Array terms, std::
     std::vector<json::Value> listed;
     for (const json::Value term : terms.elements()) listed.push_back(term);
     const SearchTerms search(listed, language, context);
-    std::vector<std::uint64_t> texts_with_word;
-    for (const SearchTerms::SearchWord& word : search.words()) {
-        const std::int64_t hits = hit_counts.element(word.term).to_integer().value_or(-1);
+    std::vector<std::uint64_t> texts_with_term;
+    for (const SearchTerms::Term& term : search.terms()) {
+        const std::int64_t hits = hit_counts.element(term.number).to_integer().value_or(-1);
         if (hits < 0 || hits > text_count) return std::nullopt;
-        texts_with_word.push_back(static_cast<std::uint64_t>(hits));
+        texts_with_term.push_back(static_cast<std::uint64_t>(hits));
     }
     // A text may have been written after the statistics were taken, so they may count no word.
     return CorpusStatistics(static_cast<std::uint64_t>(text_count),
                             static_cast<std::uint64_t>(std::max<std::int64_t>(word_count, 1)),
-                            std::move(texts_with_word))
+                            std::move(texts_with_term))
         .score(search.count_in(text, context));
 }
 
@@ -121,7 +114,8 @@ constexpr Function rows[] = {
                                                         "Whether some term occurs.")
         .means(Meaning::TextSearch),
     Function{"FullTextScore", 2, any_number, nullptr, "path, term, ...",
-             "BM25 relevance (k1 = 1.2, b = 0.75). Only in `ORDER BY RANK`.", Purity::Pure, Role::Scoring}
+             "BM25 relevance (k1 = 1.2, b = 0.75), of words and phrases. Only in `ORDER BY RANK`.", Purity::Pure,
+             Role::Scoring}
         .means(Meaning::TextScore),
     Function{"RRF", 2, any_number, nullptr, "score, score, ...[, weights]",
              "Merges rankings by summing `weight / (60 + rank)`. Only in `ORDER BY RANK`.", Purity::Pure, Role::Scoring}

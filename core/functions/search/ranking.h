@@ -18,37 +18,37 @@ namespace orrery::functions {
 /// All that scoring needs to know about one text.
 struct TermCounts {
     std::uint32_t length = 0;                ///< In words, without stop words.
-    std::vector<std::uint32_t> occurrences;  ///< Of each search word; empty when none occurs.
+    std::vector<std::uint32_t> occurrences;  ///< Of each search term; empty when none occurs.
 };
 
 /// The terms of one FullTextScore call, analysed once. Safe to share between threads.
 class SearchTerms {
 public:
-    struct SearchWord {
-        std::string stem;
-        std::string written;
-        std::size_t term;  ///< The number of the first term that has it.
+    /// A word, or a phrase: a term of several words is scored as one, and occurs only where they follow each other.
+    struct Term {
+        std::string stems;   ///< The stem of a word, or `spell_stems` of a phrase.
+        std::size_t number;  ///< That of the first argument with these stems.
     };
 
-    /// A term that is no string is passed over.
+    /// A term that is no string, or has no word, is passed over.
     SearchTerms(Arguments terms, Language language, CallContext& context);
 
     /// Anything but a string is an empty text.
     TermCounts count_in(json::Value text, CallContext& context) const;
-    /// Sorted by stem, with each stem once.
-    const std::vector<SearchWord>& words() const { return words_; }
+    /// Sorted by their stems, which puts the phrases first, and without repeats.
+    const std::vector<Term>& terms() const { return terms_; }
 
 private:
     Language language_;
-    std::vector<SearchWord> words_;
+    std::vector<Term> terms_;
 };
 
 class CorpusStatistics {
 public:
     CorpusStatistics() = default;
-    /// Takes statistics that were gathered elsewhere. `texts_with_word` follows the order of `SearchTerms::words`.
-    CorpusStatistics(std::uint64_t text_count, std::uint64_t word_count, std::vector<std::uint64_t> texts_with_word)
-        : text_count_(text_count), word_count_(word_count), texts_with_word_(std::move(texts_with_word)) {}
+    /// Takes statistics that were gathered elsewhere. `texts_with_term` follows the order of `SearchTerms::terms`.
+    CorpusStatistics(std::uint64_t text_count, std::uint64_t word_count, std::vector<std::uint64_t> texts_with_term)
+        : text_count_(text_count), word_count_(word_count), texts_with_term_(std::move(texts_with_term)) {}
 
     void add(const TermCounts& text);
     void merge(const CorpusStatistics& other);
@@ -59,7 +59,7 @@ public:
 private:
     std::uint64_t text_count_ = 0;
     std::uint64_t word_count_ = 0;
-    std::vector<std::uint64_t> texts_with_word_;
+    std::vector<std::uint64_t> texts_with_term_;
 };
 
 /// One scoring function's score for each row. NaN stands for no score, and ranks last.

@@ -50,6 +50,12 @@ std::string with_plain_apostrophes(string_view word) {
 
 }  // namespace
 
+std::string spell_stems(const std::vector<Word>& words) {
+    std::string stems = " ";
+    for (const Word& word : words) stems.append(word.stem).push_back(' ');
+    return stems;
+}
+
 TextAnalyser::TextAnalyser(Language language)
     : language_(language),
       stemmer_(sb_stemmer_new(stemmer_names[static_cast<std::size_t>(language)], "UTF_8"), sb_stemmer_delete) {

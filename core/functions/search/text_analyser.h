@@ -19,6 +19,9 @@ struct Word {
     std::string_view stem;
 };
 
+/// Each stem with a space on either side, so that looking for a phrase is one substring search, in linear time.
+std::string spell_stems(const std::vector<Word>& words);
+
 /// Reduces text to the words that full-text search compares. For one thread.
 class TextAnalyser {
 public:

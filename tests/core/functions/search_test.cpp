@@ -33,7 +33,7 @@ void check_near(const std::vector<double>& actual, const std::vector<double>& ex
 
 TEST_CASE("BM25 favours rare words, repeats and short texts") {
     Caller call;
-    const Value terms[] = {Value::string("red kites"), Value::string("kite"), Value::integer(7)};
+    const Value terms[] = {Value::string("red"), Value::string("kites"), Value::string("the kite"), Value::integer(7)};
     const SearchTerms search(terms, Language::English, call.context);
     const Value texts = parsed(R"(["The red kite", "Kites, kites and more kites", "a red bicycle with red wheels",
                                    "red", "blue sky", 42])",
@@ -55,6 +55,20 @@ TEST_CASE("BM25 favours rare words, repeats and short texts") {
     const auto weight = [](double times, double words) { return times * 2.2 / (times + 0.3 + 0.9 * words * 6 / 13); };
     check_near(scores,
                {(red + kite) * weight(1, 2), kite * weight(3, 4), red * weight(2, 4), red * weight(1, 1), 0, 0});
+}
+
+TEST_CASE("a term of several words is scored as one phrase") {
+    Caller call;
+    const Value terms[] = {Value::string("kite"), Value::string("red kites"), Value::string("The Red Kite"),
+                           Value::string("the")};
+    const SearchTerms search(terms, Language::English, call.context);
+    const auto occurrences_in = [&](std::string_view text) {
+        return search.count_in(Value::string(text), call.context).occurrences;
+    };
+    using Counts = std::vector<std::uint32_t>;
+    CHECK(occurrences_in("red kite, red kites and a kite") == Counts{2, 3});
+    CHECK(occurrences_in("a kite that is red") == Counts{0, 1});
+    CHECK(occurrences_in("red sky, bored kitten").empty());
 }
 
 TEST_CASE("rank fusion sums weighted reciprocal ranks") {

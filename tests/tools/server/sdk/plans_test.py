@@ -17,7 +17,7 @@ ITEMS = [{"id": str(n), "k": n % 7, "n": n % 4, "list": [n], "vector": [n, 20 - 
 DISABLED = {"x-ms-documentdb-query-enablecrosspartition": ""}
 RANGE_ID = "x-ms-documentdb-partitionkeyrangeid"
 COUNT_DISTINCT = "SELECT VALUE COUNT(1) FROM (SELECT DISTINCT VALUE c.n FROM c)"
-TEXT = "FullTextScore(c.text, 'red bicycle', 'the river', 'RED')"
+TEXT = "FullTextScore(c.text, 'red bicycle', 'bicycle', 'the river', 'RED')"
 NEAR = "VectorDistance(c.vector, [3.1, 4.7], false, {distanceFunction: 'euclidean'})"
 
 # Each has a place for a filter, and the features that its plan needs.

@@ -85,16 +85,16 @@ Component make_component(const syntax::Call& call, const engine::QueryTraits::Sc
         const std::string score = fmt::format("_VectorScore({})", fmt::join(arguments, ", "));
         return {score, fmt::format("({} ?? {}1.79769e+308)", score, descending ? "-" : ""), descending};
     }
-    std::vector<std::string> words;
+    std::vector<std::string> terms;
     std::vector<std::string> hit_counts;
-    for (const std::string& word : traits.words) {
-        words.push_back(Json(word).text());
-        hit_counts.push_back(fmt::format("COUNTIF(FullTextContains({}, {}))", arguments.front(), words.back()));
+    for (const std::string& term : traits.terms) {
+        terms.push_back(without_placeholders(Json(term).text()));
+        hit_counts.push_back(fmt::format("COUNTIF(FullTextContains({}, {}))", arguments.front(), terms.back()));
     }
     const std::string score = fmt::format(
         "_FullTextScore({0}, [{1}], {{{2}-totaldocumentcount}}, {{{2}-totalwordcount-{3}}}, "
         "{{{2}-hitcountsarray-{3}}})",
-        arguments.front(), fmt::join(words, ", "), "documentdb-formattablehybridsearchquery", statistics.size());
+        arguments.front(), fmt::join(terms, ", "), "documentdb-formattablehybridsearchquery", statistics.size());
     statistics.push_back(fmt::format(R"({{"totalWordCount": SUM(_FullTextWordCount({})), "hitCounts": [{}]}})",
                                      arguments.front(), fmt::join(hit_counts, ", ")));
     return {score, fmt::format("({} ?? -1)", score), descending};
