@@ -13,7 +13,6 @@
 namespace orrery {
 
 using engine::Access;
-using store::ResourceKind;
 
 namespace {
 

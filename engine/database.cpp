@@ -9,7 +9,6 @@
 namespace orrery {
 
 using engine::Access;
-using store::ResourceKind;
 
 Database Access::database(const std::shared_ptr<AccountState>& account, store::Resource database) {
     std::string id = database.id();

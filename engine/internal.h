@@ -14,6 +14,7 @@
 
 #include "core/partition/key_definition.h"
 #include "core/partition/partition_map.h"
+#include "core/partition/resource_kind.h"
 #include "orrery/account.h"
 #include "orrery/sql.h"
 
@@ -31,17 +32,6 @@ void check_health(const Account& account);
 void take_up_unfinished_work(const Account& account);
 
 // Resources
-
-enum class ResourceKind : std::uint8_t {
-    Database,
-    Container,
-    User,
-    Permission,
-    StoredProcedure,
-    Trigger,
-    UserDefinedFunction,
-    ClientEncryptionKey,
-};
 
 /// A node in an account's tree of resources, as it was when it was read. It is cheap to copy, and keeps its account
 /// open. A `name` is an id or else a `_rid`. A call throws Error{NotFound} if the resource or the named child is gone.

@@ -18,21 +18,6 @@ namespace {
 
 }  // namespace
 
-store::ResourceKind to_stored(ResourceKind kind) {
-    using enum store::ResourceKind;
-    switch (kind) {
-        case ResourceKind::Database: return Database;
-        case ResourceKind::Container: return Container;
-        case ResourceKind::User: return User;
-        case ResourceKind::Permission: return Permission;
-        case ResourceKind::StoredProcedure: return StoredProcedure;
-        case ResourceKind::Trigger: return Trigger;
-        case ResourceKind::UserDefinedFunction: return UserDefinedFunction;
-        case ResourceKind::ClientEncryptionKey: return ClientEncryptionKey;
-    }
-    return {};
-}
-
 Resource::Resource(State state) : state_(std::make_shared<const State>(std::move(state))) {}
 
 Resource::Resource(const Account& account) : Resource(State{Access::state(account), {}}) {}
@@ -74,7 +59,7 @@ const std::string& Resource::locator() const {
 std::vector<Resource> Resource::children(ResourceKind kind, std::string_view after, std::size_t limit) const {
     const auto snapshot = state_->account->store->latest();
     std::vector<Resource> listed;
-    for (store::Resource& each : store::list_resources(*snapshot, state_->stored, to_stored(kind), after, limit)) {
+    for (store::Resource& each : store::list_resources(*snapshot, state_->stored, kind, after, limit)) {
         listed.push_back(Resource(State{state_->account, std::move(each)}));
     }
     return listed;
@@ -82,14 +67,14 @@ std::vector<Resource> Resource::children(ResourceKind kind, std::string_view aft
 
 Resource Resource::child(ResourceKind kind, std::string_view name) const {
     const auto snapshot = state_->account->store->latest();
-    return Resource(State{state_->account, store::locate_resource(*snapshot, state_->stored, to_stored(kind), name)});
+    return Resource(State{state_->account, store::locate_resource(*snapshot, state_->stored, kind, name)});
 }
 
 Resource Resource::create_child(ResourceKind kind, const Json& body) const {
     assert(is_stored_as_given(kind));
     store::Resource created;
     state_->account->catalog.change([&](StoreTransaction&, const store::ResourceWriter& writer) {
-        created = writer.create(state_->stored, to_stored(kind), body);
+        created = writer.create(state_->stored, kind, body);
     });
     return Resource(State{state_->account, std::move(created)});
 }
@@ -99,7 +84,7 @@ Resource Resource::replace_child(ResourceKind kind, std::string_view name, const
     assert(is_stored_as_given(kind));
     store::Resource replaced;
     state_->account->catalog.change([&](StoreTransaction& transaction, const store::ResourceWriter& writer) {
-        replaced = store::locate_resource(transaction, state_->stored, to_stored(kind), name);
+        replaced = store::locate_resource(transaction, state_->stored, kind, name);
         writer.replace(replaced, body, if_match);
     });
     return Resource(State{state_->account, std::move(replaced)});
@@ -108,7 +93,7 @@ Resource Resource::replace_child(ResourceKind kind, std::string_view name, const
 void Resource::delete_child(ResourceKind kind, std::string_view name, std::string_view if_match) const {
     assert(is_stored_as_given(kind));
     state_->account->catalog.change([&](StoreTransaction& transaction, const store::ResourceWriter& writer) {
-        const store::Resource erased = store::locate_resource(transaction, state_->stored, to_stored(kind), name);
+        const store::Resource erased = store::locate_resource(transaction, state_->stored, kind, name);
         check_etag(if_match, erased.body["_etag"].as_string());
         writer.erase(erased);
     });

@@ -12,6 +12,4 @@ struct Resource::State {
     store::Resource stored;
 };
 
-store::ResourceKind to_stored(ResourceKind kind);
-
 }  // namespace orrery::engine

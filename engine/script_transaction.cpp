@@ -61,7 +61,7 @@ std::string Transaction::with_id(std::string_view item) const {
 
 Resource Transaction::database() const {
     const ContainerState& container = state_.container;
-    for (store::Resource& each : store::list_resources(state_.context.transaction, {}, store::ResourceKind::Database)) {
+    for (store::Resource& each : store::list_resources(state_.context.transaction, {}, ResourceKind::Database)) {
         if (container.resource.rid.starts_with(each.rid)) {
             return Resource(Resource::State{container.account, std::move(each)});
         }
@@ -71,9 +71,8 @@ Resource Transaction::database() const {
 
 Resource Transaction::script(ResourceKind kind, std::string_view name) const {
     const ContainerState& container = state_.container;
-    return Resource(
-        Resource::State{container.account,
-                        store::locate_resource(state_.context.transaction, container.resource, to_stored(kind), name)});
+    return Resource(Resource::State{
+        container.account, store::locate_resource(state_.context.transaction, container.resource, kind, name)});
 }
 
 std::optional<std::string> find_id_by_rid(const Container& container, const PartitionKey& key, std::string_view rid) {

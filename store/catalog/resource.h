@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/partition/resource_kind.h"
 #include "orrery/item_store.h"
 #include "orrery/json.h"
 #include "store/format/catalog_entry.h"
@@ -15,18 +16,6 @@
 #include "store/format/stored_item.h"
 
 namespace orrery::store {
-
-/// These values are stored, so they must not change.
-enum class ResourceKind : std::uint8_t {
-    Database,
-    Container,
-    User,
-    Permission,
-    StoredProcedure,
-    Trigger,
-    UserDefinedFunction,
-    ClientEncryptionKey,
-};
 
 ContainerNumber container_number(const Resource& container);
 /// The number of a database or a container. They are numbered together, in order of creation.

@@ -226,9 +226,9 @@ TEST_CASE("work on one container does not read its siblings") {
     CHECK(c.warnings().size() == 1);
     database.set_throughput({30'000});
     CHECK(c.partitions().size() == 3);
-    const engine::Resource parent = engine::Resource(account).child(engine::ResourceKind::Database, "d");
-    CHECK(parent.child(engine::ResourceKind::Container, c.properties().definition["_rid"].as_string()).id() == c.id());
-    CHECK(parent.children(engine::ResourceKind::Container, "tenant500", 2).back().id() == "tenant502");
+    const engine::Resource parent = engine::Resource(account).child(ResourceKind::Database, "d");
+    CHECK(parent.child(ResourceKind::Container, c.properties().definition["_rid"].as_string()).id() == c.id());
+    CHECK(parent.children(ResourceKind::Container, "tenant500", 2).back().id() == "tenant502");
     CHECK(engine::Resource::with_throughput(account, 502, 2).front().id() == "tenant500");
     CHECK(store->entries_read < 100);
 }

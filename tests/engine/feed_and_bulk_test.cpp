@@ -330,7 +330,7 @@ TEST_CASE("a destination without items gets the scripts that it lacks") {
     Shop shop;
     const Container source = shop.container();
     const Container target = shop.container({.id = "target"});
-    using enum engine::ResourceKind;
+    using enum ResourceKind;
     const engine::Resource from(source);
     const engine::Resource to(target);
     const auto script = [](const char* body) { return Json::object({{"id", "s"}, {"body", body}}); };

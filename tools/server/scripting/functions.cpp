@@ -56,7 +56,7 @@ engine::FunctionFinder make_function_finder(const Container& container, const Li
                                             std::optional<Caller> caller) {
     auto functions = std::make_shared<QueryFunctions>(limits, caller ? std::optional(caller->deadline) : std::nullopt);
     return [container, functions, caller](const std::string& name) -> UserFunction {
-        constexpr auto kind = engine::ResourceKind::UserDefinedFunction;
+        constexpr auto kind = ResourceKind::UserDefinedFunction;
         try {
             const engine::Resource script =
                 caller ? caller->transaction.script(kind, name) : engine::Resource(container).child(kind, name);

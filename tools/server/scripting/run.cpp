@@ -12,7 +12,6 @@
 namespace orrery::scripting {
 namespace {
 
-using engine::ResourceKind;
 using json::Value;
 using Kind = BatchOperation::Kind;
 

@@ -47,8 +47,8 @@ Json checked(ScriptKind kind, const Json& definition) {
 
 }  // namespace
 
-engine::ResourceKind resource_kind(ScriptKind kind) {
-    using enum engine::ResourceKind;
+ResourceKind resource_kind(ScriptKind kind) {
+    using enum ResourceKind;
     return kind == ScriptKind::StoredProcedure ? StoredProcedure
            : kind == ScriptKind::Trigger       ? Trigger
                                                : UserDefinedFunction;

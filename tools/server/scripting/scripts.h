@@ -14,7 +14,7 @@ namespace orrery::scripting {
 
 enum class ScriptKind : std::uint8_t { StoredProcedure, Trigger, UserDefinedFunction };
 
-engine::ResourceKind resource_kind(ScriptKind kind);
+ResourceKind resource_kind(ScriptKind kind);
 
 /// Throws Error{BadRequest} for a bad definition or a syntax error, and Error{Conflict} if the id is taken.
 Json create_script(const Container& container, ScriptKind kind, const Json& definition);

@@ -21,11 +21,11 @@ constexpr std::chrono::seconds min_token_lifetime = std::chrono::minutes(10);
 /// Stops counting at the quota.
 std::size_t count_databases_and_containers(const Account& account) {
     constexpr std::size_t most = max_databases_and_containers;
-    const auto databases = engine::Resource(account).children(engine::ResourceKind::Database, {}, most);
+    const auto databases = engine::Resource(account).children(ResourceKind::Database, {}, most);
     std::size_t count = databases.size();
     for (const engine::Resource& database : databases) {
         try {
-            if (count < most) count += database.children(engine::ResourceKind::Container, {}, most - count).size();
+            if (count < most) count += database.children(ResourceKind::Container, {}, most - count).size();
         } catch (const Error& error) {
             if (error.status() != Status::NotFound) throw;  // It has been dropped meanwhile.
         }
@@ -33,7 +33,7 @@ std::size_t count_databases_and_containers(const Account& account) {
     return count;
 }
 
-bool has_child(const engine::Resource& parent, engine::ResourceKind kind, std::string_view id) try {
+bool has_child(const engine::Resource& parent, ResourceKind kind, std::string_view id) try {
     return parent.child(kind, id).id() == id;
 } catch (const Error& error) {
     if (error.status() != Status::NotFound) throw;
@@ -42,9 +42,9 @@ bool has_child(const engine::Resource& parent, engine::ResourceKind kind, std::s
 
 }  // namespace
 
-std::unique_lock<std::mutex> reserve_room(const Call& call, const engine::Resource& parent, engine::ResourceKind kind,
+std::unique_lock<std::mutex> reserve_room(const Call& call, const engine::Resource& parent, ResourceKind kind,
                                           std::string_view id) {
-    using enum engine::ResourceKind;
+    using enum ResourceKind;
     if (!call.service.options.has_quotas || kind == Trigger) return {};
     std::unique_lock lock(call.service.catalog_mutex);
     if (has_child(parent, kind, id)) return lock;

@@ -13,7 +13,7 @@ namespace orrery::rest {
 /// Throws Error{Forbidden} if there is no room for a new child of `parent`. One whose `id` is taken needs none. Other
 /// requests cannot take the room while the lock is held.
 [[nodiscard]] std::unique_lock<std::mutex> reserve_room(const Call& call, const engine::Resource& parent,
-                                                        engine::ResourceKind kind, std::string_view id);
+                                                        ResourceKind kind, std::string_view id);
 
 /// Each throws Error{BadRequest} for an amount beyond the quota.
 void check_throughput_quota(const Call& call, Throughput throughput);

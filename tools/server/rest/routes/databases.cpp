@@ -11,8 +11,6 @@
 namespace orrery::rest {
 namespace {
 
-using engine::ResourceKind;
-
 constexpr std::string_view own_settings = "orrery";
 /// How many of its largest logical partitions the statistics of a physical partition list.
 constexpr std::size_t keys_in_statistics = 3;

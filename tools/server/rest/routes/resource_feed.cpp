@@ -111,7 +111,7 @@ Owner find_owner(const Call& call) {
     const engine::Resource database = addressed_database(call);
     const std::string link = "dbs/" + percent_encode(database.id());
     if (call.address.steps() == 2) return {database.rid(), link};
-    const auto kind = call.address.is_in_container() ? engine::ResourceKind::Container : engine::ResourceKind::User;
+    const auto kind = call.address.is_in_container() ? ResourceKind::Container : ResourceKind::User;
     const engine::Resource owner = database.child(kind, call.address.name(1));
     return {owner.rid(), fmt::format("{}/{}/{}", link, call.address.type(1), percent_encode(owner.id()))};
 }
@@ -127,7 +127,7 @@ http::Response serve_resources(const Call& call, const ResourceFeed& feed) {
     return response;
 }
 
-ResourceFeed stored_feed(std::string_view list_name, const engine::Resource& parent, engine::ResourceKind kind,
+ResourceFeed stored_feed(std::string_view list_name, const engine::Resource& parent, ResourceKind kind,
                          const std::function<Json(const Json&)>& admit,
                          const std::function<Json(const engine::Resource&)>& present) {
     ResourceFeed feed{.list_name = list_name, .parent_rid = to_rid_text(parent.rid())};
@@ -146,7 +146,7 @@ ResourceFeed stored_feed(std::string_view list_name, const engine::Resource& par
 }
 
 engine::Resource addressed_database(const Call& call) {
-    return engine::Resource(call.service.account).child(engine::ResourceKind::Database, call.address.name(0));
+    return engine::Resource(call.service.account).child(ResourceKind::Database, call.address.name(0));
 }
 
 }  // namespace orrery::rest

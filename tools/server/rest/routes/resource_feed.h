@@ -32,7 +32,7 @@ http::Response serve_resources(const Call& call, const ResourceFeed& feed);
 
 /// A feed of resources that are stored as they are given. `admit` checks a body and returns what to store, and
 /// `present` gives what a client sees.
-ResourceFeed stored_feed(std::string_view list_name, const engine::Resource& parent, engine::ResourceKind kind,
+ResourceFeed stored_feed(std::string_view list_name, const engine::Resource& parent, ResourceKind kind,
                          const std::function<Json(const Json&)>& admit,
                          const std::function<Json(const engine::Resource&)>& present = &engine::Resource::body);
 

@@ -10,8 +10,6 @@
 namespace orrery::rest {
 namespace {
 
-using engine::ResourceKind;
-
 constexpr std::chrono::seconds default_token_lifetime = std::chrono::hours(1);
 constexpr std::chrono::seconds max_token_lifetime = std::chrono::hours(24);
 

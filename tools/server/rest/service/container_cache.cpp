@@ -51,7 +51,6 @@ void ContainerCache::clear() {
 }
 
 std::shared_ptr<const CachedContainer> ContainerCache::look_up(const Names& names) const {
-    using engine::ResourceKind;
     const engine::Resource database = engine::Resource(account_).child(ResourceKind::Database, names.first);
     const engine::Resource container = database.child(ResourceKind::Container, names.second);
     return std::make_shared<const CachedContainer>(CachedContainer{
