@@ -172,6 +172,14 @@ private:
 /// Gives the body of `udf.name`, or an empty function if there is none.
 using FunctionFinder = std::function<UserFunction(const std::string& name)>;
 
+/// The items that the service would have loaded for a page of a query.
+struct Retrieval {
+    std::uint64_t items = 0;
+    std::uint64_t matches = 0;  ///< Of those, the ones that pass the filters.
+    /// Estimated from a sample of the items on the route. There is none if the page's rows are just those items.
+    std::optional<std::uint64_t> bytes = 0;
+};
+
 /// What a tool may change about one run of a query.
 struct QueryContext {
     /// The query reads this transaction, on the calling thread alone, in place of a new snapshot. Nothing may be
@@ -182,6 +190,12 @@ struct QueryContext {
     /// Continuation tokens are tied to this text in place of the query's own, so that queries with the same order of
     /// rows can resume each other.
     std::string token_text{};
+    /// Whether to refuse what `refuse_as_the_service` refuses within one partition.
+    bool refuses_as_the_service = false;
+    /// Whether a page of a query that `goes_item_by_item` reads only one physical partition, and so may be empty.
+    bool pages_by_partition = false;
+    /// Is filled in by Rows::statistics once the last row has been read.
+    Retrieval* retrieval = nullptr;
 };
 
 /// The query with its plan, from the account's cache. Throws Error{BadRequest} for a bad query.
@@ -198,6 +212,9 @@ Parameters with_the_rest_undefined(Parameters parameters, const Query& query);
 /// `spans_partitions` is whether the service would have to merge partitions.
 void refuse_as_the_service(const Query& query, const Parameters& parameters, const Json& definition,
                            bool spans_partitions);
+
+/// Whether each item gives its rows whatever the others are, so that the rows of partitions need no merging.
+bool goes_item_by_item(const Query& query);
 
 /// What decides how an SDK can merge the rows that the partitions give.
 struct QueryTraits {

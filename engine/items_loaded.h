@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "engine/internal.h"
 #include "engine/state.h"
 #include "executor/query_cursor.h"
 #include "executor/scan/container_items.h"
@@ -26,5 +27,8 @@ bool loads_more_than_matches(const executor::Execution& execution, const executo
 /// What the run itself has read varies with threads and tiles, so this may count them with a query of its own. That
 /// sees the container as it is now, and gives 0 if it fails.
 std::uint64_t count_items_loaded(const FinishedRun& run);
+
+/// What the service would report as retrieved. `items_loaded` is from `count_items_loaded`.
+Retrieval estimate_retrieval(const FinishedRun& run, std::uint64_t items_loaded);
 
 }  // namespace orrery::engine

@@ -7,11 +7,13 @@
 #include "core/partition/request_charge.h"
 #include "engine/explain.h"
 #include "engine/items_loaded.h"
+#include "engine/partition_page.h"
 #include "engine/rows.h"
 #include "engine/scope.h"
 #include "engine/state.h"
 #include "executor/scan/container_items.h"
 #include "executor/scan/file_items.h"
+#include "planner/explain/cautions.h"
 #include "planner/physical/operators.h"
 #include "store/write/time_to_live.h"
 
@@ -34,8 +36,17 @@ public:
           file_(open_file()),
           token_text_(context.token_text),
           is_in_transaction_(!own_snapshot_),
-          time_limit_(options.time_limit) {
-        read(file_ ? static_cast<executor::ItemScanner&>(*file_) : items_, paging(options));
+          time_limit_(options.time_limit),
+          partitions_on_route_(items_.ranges().partition_count()),
+          retrieval_(context.retrieval) {
+        if (context.refuses_as_the_service) {
+            const json::Value policy = json::view(description_->properties.definition).member("indexingPolicy");
+            planner::refuse_as_the_service(*plan_, policy, /*spans_partitions=*/false);
+        }
+        executor::Paging pages = paging(options);
+        if (context.pages_by_partition && engine::goes_item_by_item(query))
+            token_for_the_rest_ = engine::narrow_to_one_partition(items_, pages, *bindings_);
+        read(file_ ? static_cast<executor::ItemScanner&>(*file_) : items_, std::move(pages));
         if (!own_snapshot_) return;
         for (const auto partitions : items_.ranges().partitions) account().throttle.admit(*description_, partitions);
         if (own_snapshot_->is_remote()) container_->pin(*own_snapshot_, keys_to_read());
@@ -115,12 +126,13 @@ private:
             .append(" ");
     }
 
+    engine::FinishedRun finished_run() const {
+        return {*container_, *execution_, items_, *cursor_, is_in_transaction_, time_limit_};
+    }
+
     /// Charges for the items that matched, or for those that a scan would load. Those are counted only when asked for.
     double request_charge() const {
-        if (has_given_last_row_ && !file_ && !items_loaded_) {
-            items_loaded_ = engine::count_items_loaded(
-                {*container_, *execution_, items_, *cursor_, is_in_transaction_, time_limit_});
-        }
+        if (has_given_last_row_ && !file_ && !items_loaded_) items_loaded_ = engine::count_items_loaded(finished_run());
         const std::uint64_t matched = execution_->counters.rows_aggregated + cursor_->rows_consumed();
         return query_charge(items_.ranges().partition_count(), std::max(matched, items_loaded_.value_or(0)),
                             bytes_returned_);
@@ -128,9 +140,11 @@ private:
 
     void complete(QueryStatistics& statistics) const override {
         statistics.route = items_.route();
-        statistics.partitions_visited = items_.ranges().partition_count();
+        statistics.partitions_visited = partitions_on_route_;
         statistics.partitions_total = description_->partitions.size();
         statistics.request_charge = request_charge();
+        if (retrieval_ != nullptr && items_loaded_)
+            *retrieval_ = engine::estimate_retrieval(finished_run(), *items_loaded_);
     }
 
     void release() override {
@@ -152,6 +166,8 @@ private:
     const std::string token_text_;
     const bool is_in_transaction_;
     const std::chrono::milliseconds time_limit_;
+    const std::size_t partitions_on_route_;
+    engine::Retrieval* const retrieval_;
     mutable std::optional<std::uint64_t> items_loaded_;
 };
 

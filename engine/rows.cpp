@@ -72,7 +72,8 @@ const Json* Rows::Source::next() {
 std::string Rows::Source::continuation(bool repeats_last_row) {
     // Only an attempt to read on shows whether another page follows.
     if (failure_ || (!repeats_last_row && cursor_->has_given_its_last_row())) next();
-    return cursor_->continuation(repeats_last_row);
+    std::string token = cursor_->continuation(repeats_last_row);
+    return token.empty() ? token_for_the_rest_ : token;
 }
 
 QueryStatistics Rows::Source::statistics() const {

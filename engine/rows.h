@@ -55,6 +55,7 @@ protected:
     std::optional<executor::QueryCursor> cursor_;
     std::uint64_t bytes_returned_ = 0;
     bool has_given_last_row_ = false;
+    std::string token_for_the_rest_;  ///< Resumes at the items that this run does not read, if there are any.
 
 private:
     Json row_;

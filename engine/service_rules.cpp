@@ -65,6 +65,13 @@ void refuse_as_the_service(const Query& query, const Parameters& parameters, con
     planner::refuse_as_the_service(*plan, json::view(definition).member("indexingPolicy"), spans_partitions);
 }
 
+bool goes_item_by_item(const Query& query) {
+    const PlanPtr plan = Access::plan(query);
+    const syntax::Query& tree = query.tree();
+    return plan->root.input == planner::Block::Input::Items && !plan->root.grouping && !plan->root.distinct &&
+           !tree.select.distinct && !tree.select.top && !tree.order_by && !tree.offset_limit;
+}
+
 QueryTraits traits_of(const Query& query, const Parameters& parameters, const Json& definition) {
     const PlanPtr plan = planner::specialize(Access::plan(query), json::view(definition), parameters);
     const planner::Bindings bindings(*plan, parameters);

@@ -16,6 +16,10 @@ std::string_view item_key_in(std::string_view position) {
     return position.substr(0, position.size() - std::min(position.size(), sizeof(std::uint64_t)));
 }
 
+std::string position_at(std::string_view key) {
+    return std::string(key).append(sizeof(std::uint64_t), '\0');
+}
+
 PipelinePlan run_to_last_pipeline(Execution& execution, ItemScanner& items, const RowRequest& request) {
     const planner::PhysicalPlan& physical = *execution.plan.physical;
     const std::vector<planner::Operator>& operators = physical.operators;

@@ -7,6 +7,8 @@ namespace orrery::executor {
 /// Whether the rows come in the order of their items. The position of such a row is its item's key and a counter.
 bool is_in_scan_order(const planner::PhysicalPlan& plan);
 std::string_view item_key_in(std::string_view position);
+/// A position from which such rows resume at the first item whose key is greater than `key`.
+std::string position_at(std::string_view key);
 
 /// Runs the plan's pipelines up to the last one, which it returns: the input of the Sort or, if there is none, of the
 /// Project. Where that reads items in order, it begins where the request resumes.

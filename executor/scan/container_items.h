@@ -36,6 +36,8 @@ public:
     const planner::Constraint& constraint() const { return constraint_; }
     RouteKind route() const { return route_; }
     const ItemRanges& ranges() const { return ranges_; }
+    /// Reads only `part` of its ranges. Call this before any scan.
+    void narrow_to(ItemRanges part) { ranges_ = std::move(part); }
 
     std::unique_ptr<Source> scan(const ScanRequest& request) override;
     std::unique_ptr<Source> scan_all() override;

@@ -48,6 +48,13 @@ ItemRanges locate(const planner::Route& route, const store::ContainerDescription
     return ranges;
 }
 
+ItemRanges ranges_within(ItemRanges ranges, const store::KeyRange& bounds) {
+    for (store::KeyRange& keys : ranges.keys)
+        keys = {std::max(keys.begin, bounds.begin), std::min(keys.end, bounds.end)};
+    std::erase_if(ranges.keys, [](const store::KeyRange& keys) { return keys.begin >= keys.end; });
+    return ranges;
+}
+
 planner::Route fan_out() {
     return {.kind = RouteKind::FanOut, .targets = {planner::Target{}}};
 }

@@ -27,6 +27,9 @@ struct ItemRanges {
 ItemRanges locate(const planner::Route& route, const store::ContainerDescription& container,
                   const partition::Range& scope);
 
+/// Keeps only the keys within `bounds`. The partitions stay as they are.
+ItemRanges ranges_within(ItemRanges ranges, const store::KeyRange& bounds);
+
 /// The route that reads everything.
 planner::Route fan_out();
 

@@ -143,7 +143,6 @@ void Collection::query(Value request, json::Builder& answer) {
     const Query parsed =
         engine::plan_query(container_, expect(request.member("query"), Type::String, "the query").as_string());
     const Parameters parameters = engine::with_the_rest_undefined(parameters_of(request), parsed);
-    engine::refuse_as_the_service(parsed, parameters, definition_, false);
     Rows rows =
         engine::run_query(container_, parsed, parameters,
                           {.partition_key = key_,
@@ -151,7 +150,9 @@ void Collection::query(Value request, json::Builder& answer) {
                            .continuation = optional_text(request.member("continuation"), "continuation"),
                            .time_limit = std::max(time_left, std::chrono::milliseconds(1)),
                            .memory_budget = limits_.memory},
-                          {&transaction_, make_function_finder(container_, limits_, Caller{transaction_, deadline_})});
+                          {.transaction = &transaction_,
+                           .find_function = make_function_finder(container_, limits_, Caller{transaction_, deadline_}),
+                           .refuses_as_the_service = true});
     answer.name("resource").begin_array();
     for (const Json& row : rows) add_row(row, answer);
     answer.end();

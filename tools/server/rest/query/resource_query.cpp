@@ -56,9 +56,7 @@ bool ResourceQuery::reads_resources_whole() const {
 }
 
 bool ResourceQuery::is_row_by_row() const {
-    const Tree& query = query_.tree();
-    return reads_resources_whole() && !traits_.aggregates && !query.select.distinct && !query.select.top &&
-           !query.order_by && !query.offset_limit;
+    return reads_resources_whole() && engine::goes_item_by_item(query_);
 }
 
 std::optional<std::string> ResourceQuery::required_text(std::string_view member) const {
