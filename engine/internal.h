@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -133,6 +134,12 @@ void attach_file(const Container& container, const std::vector<ImportSource>& fi
 
 /// The id of the item under `key` whose `_rid` is `rid`, if there is one.
 std::optional<std::string> find_id_by_rid(const Container& container, const PartitionKey& key, std::string_view rid);
+
+/// Is shown the results of a batch so far after each operation, and fails that operation by throwing an Error.
+using BatchCheck = std::function<void(std::span<const ItemResult>)>;
+/// Like ItemOperations::execute_batch.
+BatchResult execute_batch(const ItemOperations& container, const PartitionKey& key,
+                          const std::vector<BatchOperation>& operations, const BatchCheck& check);
 
 /// A transaction with what scripts need besides the public operations.
 class Transaction : public PartitionTransaction {

@@ -103,15 +103,17 @@ struct BatchFailed {
     BatchResult result;
 };
 
-BatchResult run_batch(ItemWriter& writer, const std::vector<BatchOperation>& operations) {
+BatchResult run_batch(ItemWriter& writer, const std::vector<BatchOperation>& operations,
+                      const engine::BatchCheck& check) {
     BatchResult batch;
-    for (const BatchOperation& operation : operations) {
+    for (std::size_t i = 0; i < operations.size(); ++i) {
         try {
-            batch.request_charge += batch.results.emplace_back(engine::run_operation(writer, operation)).request_charge;
+            batch.results.push_back(engine::run_operation(writer, operations[i]));
+            if (check) check(batch.results);
+            batch.request_charge += batch.results.back().request_charge;
         } catch (const Error& error) {
             if (error.status() >= Status::InternalServerError) throw;
-            throw BatchFailed{
-                {.failure{{batch.results.size(), error}}, .request_charge = batch.request_charge + read_charge(0)}};
+            throw BatchFailed{{.failure{{i, error}}, .request_charge = batch.request_charge + read_charge(0)}};
         }
     }
     return batch;
@@ -231,11 +233,17 @@ ItemResult ItemOperations::delete_item(std::string_view id, const PartitionKey& 
 
 BatchResult ItemOperations::execute_batch(const PartitionKey& key,
                                           const std::vector<BatchOperation>& operations) const {
+    return engine::execute_batch(*this, key, operations, {});
+}
+
+BatchResult engine::execute_batch(const ItemOperations& container, const PartitionKey& key,
+                                  const std::vector<BatchOperation>& operations, const BatchCheck& check) {
     check_batch(operations);
-    const auto container = state_->items.describe();
+    const ContainerState& state = *Access::state(container);
+    const auto description = state.items.describe();
     try {
-        return write(*state_, *container, partition_prefix(*container, prefix_, key),
-                     [&](ItemWriter& writer) { return run_batch(writer, operations); });
+        return write(state, *description, partition_prefix(*description, Access::prefix(container), key),
+                     [&](ItemWriter& writer) { return run_batch(writer, operations, check); });
     } catch (BatchFailed& failed) {
         return std::move(failed.result);
     }

@@ -6,7 +6,7 @@ import unittest
 from collections.abc import Callable
 
 from inputs import KB, MB, item_of_size, padded, series
-from server import Answer, Server, key_header
+from server import WHOLE, Answer, Server, key_header
 
 
 class Requests(unittest.TestCase):
@@ -33,7 +33,7 @@ class Requests(unittest.TestCase):
         self.check(63 * KB, (64 * KB, 10 * MB), 431, lambda size: self.server.send("GET", "/", None, {"x": "x" * size}))
 
     def test_body(self) -> None:
-        self.check(4 * MB, (4 * MB + 1, 50 * MB), 413,
+        self.check(2 * MB + KB, (2 * MB + KB + 1, 50 * MB), 413,
                    lambda size: self.upsert(padded('{"id":"a","tenant":1', "}", size, " ")))
 
     def test_item(self) -> None:
@@ -71,8 +71,7 @@ class Requests(unittest.TestCase):
     def test_many_parameters(self) -> None:
         parameters = [{"name": f"@p{number}", "value": number % 10} for number in range(50_000)]
         sql = f"SELECT VALUE c.id FROM c WHERE c.tenant IN ({series('@p#', len(parameters))})"
-        across = {"x-ms-documentdb-query-enablecrosspartition": "true"}
-        self.assertEqual(self.server.query(self.container, sql, across, parameters=parameters).body["Documents"], ["a"])
+        self.assertEqual(self.server.query(self.container, sql, WHOLE, parameters=parameters).body["Documents"], ["a"])
 
     def test_plans_of_wide_queries(self) -> None:
         asks = {"x-ms-cosmos-is-query-plan-request": "true",

@@ -28,7 +28,6 @@ ORDERED: dict[str, list[Any]] = {
     "SELECT VALUE MAX(c.n) FROM c WHERE c.n < 2": [1],
     "SELECT TOP 9 VALUE 1 FROM c": [1] * 9,
     "SELECT VALUE 1 FROM c OFFSET 50 LIMIT 20": [1] * 10,
-    "SELECT VALUE SUM(d) FROM (SELECT DISTINCT VALUE c.n % 4 FROM c) d": [6],
 }
 UNORDERED: dict[str, list[Any]] = {
     "SELECT VALUE c.n FROM c": NUMBERS,
@@ -62,8 +61,14 @@ class Queries(Scenario):
 
     def test_a_page_is_no_larger_than_was_asked(self) -> None:
         c = self.make("/k", items=ORDERS)
-        for sql in "SELECT * FROM c", "SELECT * FROM c ORDER BY c.n":
-            self.assertEqual([len(list(page)) for page in across(c, sql, max_item_count=25).by_page()], [25, 25, 10])
+
+        def sizes(sql: str, most: int) -> list[int]:
+            return [len(list(page)) for page in across(c, sql, max_item_count=most).by_page()]
+
+        self.assertEqual(sizes("SELECT * FROM c ORDER BY c.n", 25), [25, 25, 10])
+        # Without a plan, a page also ends with its physical partition.
+        held = [len(list(c.query_items("SELECT * FROM c", feed_range=each))) for each in c.read_feed_ranges()]
+        self.assertEqual(sizes("SELECT * FROM c", 7), [min(7, count - n) for count in held for n in range(0, count, 7)])
 
     def test_tokens_resume_a_query(self) -> None:
         c = self.make("/k", items=ORDERS)
@@ -91,6 +96,8 @@ class Queries(Scenario):
             ("SELECT c.k, COUNT(1) AS n FROM c GROUP BY c.k", "only supports 'VALUE", 1),
             ("SELECT VALUE COUNT(1) FROM c GROUP BY c.colour", "Query contained GroupBy", 3),
             ("SELECT VALUE COUNT(1) FROM (SELECT DISTINCT c.colour FROM c)", "Query contained DCount", 1),
+            ("SELECT VALUE SUM(d) FROM (SELECT DISTINCT VALUE c.n % 4 FROM c) d", "subquery of FROM", 1),
+            ("SELECT VALUE COUNT(1) FROM (SELECT DISTINCT c.n FROM c) x WHERE x.n >= 0", "subquery of FROM", 1),
             ("SELECT VALUE COUNT(1) + 1 FROM c", "partition key", 1),
         ]:
             with self.subTest(sql=sql), self.refused(400, words):

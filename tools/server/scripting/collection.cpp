@@ -6,6 +6,7 @@
 #include "core/functions/spatial/spatial.h"
 #include "core/json/checks.h"
 #include "tools/server/scripting/functions.h"
+#include "tools/server/scripting/query_rules.h"
 
 namespace orrery::scripting {
 namespace {
@@ -140,8 +141,8 @@ void Collection::write(Kind kind, Value request, json::Builder& answer) {
 void Collection::query(Value request, json::Builder& answer) {
     check_container_link(request);
     const auto time_left = std::chrono::ceil<std::chrono::milliseconds>(deadline_ - Deadline::clock::now());
-    const Query parsed =
-        engine::plan_query(container_, expect(request.member("query"), Type::String, "the query").as_string());
+    const Query parsed = plan_as_the_service(
+        container_, expect(request.member("query"), Type::String, "the query").as_string(), limits_);
     const Parameters parameters = engine::with_the_rest_undefined(parameters_of(request), parsed);
     Rows rows =
         engine::run_query(container_, parsed, parameters,

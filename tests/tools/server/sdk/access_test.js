@@ -101,9 +101,10 @@ server.test("a token for a key reaches no other key", async (db) => {
   same(ids(await rows(guest, "SELECT * FROM c", { partitionKey: MINE })), ["mine"]);
   same(ids((await changes(guest, { changeFeedStartFrom: ChangeFeedStartFrom.Beginning(MINE) })).items), ["mine"]);
 
-  for (const options of [{}, { forceQueryPlan: true }, { partitionKey: ["a"] }, { partitionKey: THEIRS }]) {
+  for (const options of [{}, { forceQueryPlan: true }, { partitionKey: THEIRS }]) {
     await refused(403, rows(guest, "SELECT * FROM c", options));
   }
+  await refused(400, rows(guest, "SELECT * FROM c", { partitionKey: ["a"] }), /no prefix/);
   for (const scope of [undefined, ["a"], THEIRS, ...await c.getFeedRanges()]) {
     await refused(403, changes(guest, { changeFeedStartFrom: ChangeFeedStartFrom.Beginning(scope) }));
   }

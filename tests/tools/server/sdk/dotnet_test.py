@@ -107,7 +107,7 @@ class DotNetTest(unittest.TestCase):
     def test_a_batch_that_fails_stores_nothing(self) -> None:
         for culprit, fault in ((operation(CREATE, body=item("a")), (409, 0)),
                                (operation(CREATE, body=item("c", "q")), (400, 1001)),
-                               (operation(CREATE, body=b"{"), (400, 0)),
+                               (operation(CREATE, body={"k": "p"}), (400, 0)),
                                (operation(DELETE, "a", sparse=b"\x14\x09" + counted(b'"stale"')), (412, 0))):
             answer = self.send(BATCH, operation(CREATE, body=item("b")), culprit, operation(READ, "a"))
             self.assertEqual((answer.status, [(each.status, each.substatus) for each in results(answer)]),
@@ -117,7 +117,8 @@ class DotNetTest(unittest.TestCase):
 
     def test_in_bulk_each_operation_has_its_own_outcome(self) -> None:
         answer = self.send(BULK, operation(CREATE, body=item("b", "q"), key="q"), operation(READ, "a", key="q"),
-                           operation(PATCH, "a", b"{", key="p"), operation(DELETE, "a", key="p"))
+                           operation(PATCH, "a", [{"op": "remove", "path": "/none"}], key="p"),
+                           operation(DELETE, "a", key="p"))
         self.assertEqual((answer.status, [each.status for each in results(answer)]), (207, [201, 404, 400, 204]))
         self.assertEqual(self.server.send("GET", self.docs).ids(), ["b"])
 
@@ -134,6 +135,7 @@ class DotNetTest(unittest.TestCase):
         bad_rows = [*(read[:size] for size in range(len(read))), b"\x82" + read[1:], read[:1] + b"\0" + read[2:],
                     read[:10] + b"\3" + read[11:], read[:5] + b"\x16" + read[6:], read[:-1] + b"\xff",
                     operation(3, "a"), operation(READ), operation(CREATE), operation(CREATE, body=b"\x80\xe8"),
+                    operation(CREATE, body=b"{"), operation(CREATE, body=[]), operation(PATCH, "a", b"{"),
                     *(read + tail for tail in (b"\x14", b"\x14\x09\x05a", b"\x07\x09\0\0\0\0", b"\x14\x05\x01a",
                                                b"\x1e\x0ex", b"\x14\x09" + b"\xff" * 11, b"\x07\x0b\1\0\0\0",
                                                b"\x14\x09" + b"\xff" * 9 + b"\x01"))]

@@ -93,7 +93,8 @@ server.test("a tenant that outgrows its partition is still read alone", async (d
   const expected = ids(events.filter(({ tenant }) => tenant === "big"));
   same(ids((await changes(c, { changeFeedStartFrom: ChangeFeedStartFrom.Beginning(["big"]) })).items), expected);
   same(ids(await rows(c, "SELECT * FROM c WHERE c.tenant = 'big'", { forceQueryPlan: true })), expected);
-  same(ids(await rows(c, "SELECT * FROM c", { partitionKey: ["big"] })), expected);
+  same(ids(await rows(c, "SELECT * FROM c WHERE c.tenant = 'big'")), expected);
+  await refused(400, rows(c, "SELECT * FROM c", { partitionKey: ["big"] }), /filter/);
 });
 
 server.test("the change feed starts at a time, and leaves out what has expired", async (db) => {

@@ -31,7 +31,7 @@ class LanguageTest(unittest.TestCase):
 
     def test_a_parameter_that_is_not_supplied_is_undefined(self) -> None:
         sql = "SELECT @absent AS v FROM c WHERE c.id = '0' OR c.k = @absent"
-        self.assertEqual(self.query(sql, parameters=[{"name": "@ABSENT", "value": 1}]).body["Documents"], [{}])
+        self.assertEqual(self.query(sql, WHOLE, parameters=[{"name": "@ABSENT", "value": 1}]).body["Documents"], [{}])
         self.assertEqual(self.query(sql, PLAN).status, 200)
         self.assertEqual(self.in_script(sql).body, [{}])
         listing = {"query": "SELECT * FROM r WHERE r.id = @absent"}
@@ -77,4 +77,4 @@ class LanguageTest(unittest.TestCase):
         self.assert_refused("SELECT * FROM c ORDER BY c.n", "indexingMode")
 
     def test_a_result_that_is_no_number_has_its_substatus(self) -> None:
-        self.assertEqual(self.query("SELECT VALUE 1 / c.n FROM c").fault(), (400, 4001))
+        self.assertEqual(self.query("SELECT VALUE 1 / c.n FROM c", WHOLE).fault(), (400, 4001))

@@ -43,6 +43,13 @@ WITHOUT_VALUE = {
     "SELECT MIN(c.n) AS a, MAX(c.n) AS b FROM c {}": {"NonValueAggregate", "MultipleAggregates"},
     "SELECT c.n, COUNT(1) AS many FROM c {} GROUP BY c.n": {"NonValueAggregate", "GroupBy"},
 }
+GROUPING_IN_FROM = [
+    "SELECT VALUE COUNT(1) FROM (SELECT DISTINCT c.n FROM c {}) x WHERE x.n >= 0",
+    "SELECT VALUE COUNT(1) FROM (SELECT c.n FROM c {} GROUP BY c.n)",
+    "SELECT * FROM (SELECT COUNT(1) AS many FROM c {}) x",
+    "SELECT VALUE x.n FROM (SELECT * FROM (SELECT DISTINCT c.n FROM c {}) y) x",
+    "SELECT VALUE x FROM x IN (SELECT VALUE MakeSet(c.n) FROM c {})",
+]
 PLAIN = ["SELECT * FROM c {}", "SELECT VALUE x FROM c JOIN x IN c.list {}",
          "SELECT (SELECT VALUE COUNT(1) FROM x IN c.list) AS many FROM c {}"]
 
@@ -98,7 +105,7 @@ class PlansTest(unittest.TestCase):
                 self.assertEqual((answer.fault(), "additionalErrorInfo" in answer.body), ((400, 0), False), sql)
                 self.assertIn("Cross partition query only supports", answer.body["message"])
             for sql in PLAIN:
-                self.assertEqual(len(self.rows(sql.format(""), {})), len(ITEMS))
+                self.assertEqual(len(self.server.all_rows(self.container, sql.format(""))), len(ITEMS))
 
     def test_a_plan_names_each_feature_that_the_client_lacks(self) -> None:
         def missing(sql: str, headers: Headers) -> set[str]:
@@ -123,6 +130,23 @@ class PlansTest(unittest.TestCase):
             self.assertEqual(len({json.dumps(row) for row in self.rows_of_each_range(info["rewrittenQuery"])}), count)
         for other in COUNT_DISTINCT.replace("COUNT", "SUM"), named + " WHERE d.n > 1", named.replace("(d)", "(d.x)"):
             self.assertEqual(self.query(other, PLAN).status, 400, other)
+
+    def test_a_subquery_in_from_that_groups_needs_one_key_whatever_the_client_and_the_partitions(self) -> None:
+        clients = [{"User-Agent": name} for name in ("azure-cosmos-js/4.9.3", "azsdk-python-cosmos/4.17.1", "Java")]
+        for throughput in 400, 30_000:
+            self.use(throughput)
+            for sql, client, kind in itertools.product(GROUPING_IN_FROM, clients, ({}, PLAN)):
+                for where in "", "WHERE c.k IN (1, 2)":
+                    answer = self.query(sql.format(where), client | kind)
+                    self.assertEqual(answer.fault(), (400, 0), sql)
+                    self.assertIn("in the subquery of FROM", answer.body["message"])
+                self.assertEqual(self.query(sql.format("WHERE c.k = 1"), client | kind).status, 200, sql)
+                self.assertEqual(self.query(sql.format(""), client | kind | key_header(1)).status, 200, sql)
+
+    def test_a_query_that_no_client_can_merge_has_no_plan_even_with_one_physical_partition(self) -> None:
+        self.use(throughput=400)
+        sql = "SELECT c.n FROM c GROUP BY c.n ORDER BY c.n"
+        self.assertEqual([self.query(sql, PLAN | scope).status for scope in ({}, key_header(1))], [400, 200])
 
     def test_each_version_of_the_javascript_sdk_gets_distinct_rows_counted(self) -> None:
         for header in "x-ms-useragent", "User-Agent":
@@ -199,7 +223,7 @@ class PlansTest(unittest.TestCase):
 
     def test_a_page_size_of_zero_is_the_default(self) -> None:
         sql = "SELECT VALUE x FROM c JOIN x IN (SELECT VALUE [1, 2, 3, 4, 5, 6])"
-        self.assertEqual(len(self.rows(sql, {"x-ms-max-item-count": "0"})), 100)
+        self.assertEqual(len(self.rows(sql, WHOLE | {"x-ms-max-item-count": "0"})), 100)
         for path in "/dbs", f"{self.container}/docs", f"{self.container}/pkranges":
             statuses = [self.server.send("GET", path, None, {"x-ms-max-item-count": n}).status for n in ("0", "-2")]
             self.assertEqual(statuses, [200, 400])

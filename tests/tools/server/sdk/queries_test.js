@@ -192,11 +192,10 @@ server.test("a plan heeds computed properties and the container's distance funct
   same(await rows(c, nearest, planned), ["o0", "o1"]);
 });
 
-server.test("the plan of a hybrid search or of a distinct subquery gives the rows of the whole query", async (db) => {
+server.test("the plan of a hybrid search or of a distinct count gives the rows of the whole query", async (db) => {
   const c = await make(db, SPREAD, ORDERS);
   const fused = "RRF(FullTextScore(c.colour, 'red'), VectorDistance(c.vector, [1, 0]), [1.01, 1])";
   for (const [query, count] of Object.entries({
-    "SELECT * FROM (SELECT DISTINCT c.colour FROM c) d": 3,
     "SELECT VALUE COUNT(1) FROM (SELECT DISTINCT c.colour FROM c)": 1,
     "SELECT TOP 9 c.colour FROM c ORDER BY RANK FullTextScore(c.colour, 'red')": 9,
     [`SELECT c.id FROM c ORDER BY RANK ${fused} OFFSET 2 LIMIT 7`]: 7,
@@ -210,6 +209,12 @@ server.test("the plan of a hybrid search or of a distinct subquery gives the row
 server.test("an aggregate inside an expression needs a key, as in the service", async (db) => {
   const c = await make(db, SPREAD, ORDERS);
   const query = "SELECT VALUE COUNT(1) + 1 FROM c";
+  for (const forceQueryPlan of [false, true]) await refused(400, rows(c, query, { forceQueryPlan }), /partition key/);
+});
+
+server.test("a distinct subquery in FROM needs a key, since the service does not merge it", async (db) => {
+  const c = await make(db, SPREAD, ORDERS);
+  const query = "SELECT * FROM (SELECT DISTINCT c.colour FROM c) d";
   for (const forceQueryPlan of [false, true]) await refused(400, rows(c, query, { forceQueryPlan }), /partition key/);
 });
 

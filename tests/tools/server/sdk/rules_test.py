@@ -4,7 +4,7 @@ import json
 import unittest
 from typing import Any
 
-from server import Answer, Headers, Server, key_header
+from server import WHOLE, Answer, Headers, Server, key_header
 
 KEY = key_header("p")
 KEY_DEFINITION = {"paths": ["/k"], "kind": "Hash", "version": 2}
@@ -25,7 +25,7 @@ class RulesTest(unittest.TestCase):
 
     def reads(self, headers: Headers) -> list[tuple[int, int]]:
         return [answer.fault() for answer in (self.send("GET", f"{self.docs}/a", None, KEY | headers),
-                                              self.send("GET", self.docs, None, headers),
+                                              self.send("GET", self.docs, None, WHOLE | headers),
                                               self.server.query(self.container, "SELECT * FROM c", KEY | headers))]
 
     def offer_of(self, resource: Any) -> str:
@@ -75,6 +75,49 @@ class RulesTest(unittest.TestCase):
         self.send("DELETE", self.container)
         self.send("POST", f"{self.database}/colls", {"id": "c", "partitionKey": KEY_DEFINITION})
         self.assertEqual(self.reads(token), [(404, 0), (200, 0), (200, 0)])
+
+    def test_a_token_is_checked_by_the_change_feed_and_by_procedures(self) -> None:
+        self.send("POST", f"{self.container}/sprocs", {"id": "s", "body": "function () {}"})
+        for token, feed, procedure in (("0:-1#1", (200, 0), 200), ("0:-1#999", (404, 1002), 200), ("x", (400, 0), 400)):
+            changes = self.send("GET", self.docs, None, {TOKEN: token, "A-IM": "Incremental Feed"})
+            called = self.send("POST", f"{self.container}/sprocs/s", [], KEY | {TOKEN: token})
+            self.assertEqual((changes.fault(), called.status), (feed, procedure))
+        self.assertIn("The session token provided 'x' is invalid.", changes.body["message"])
+
+    def test_the_token_of_a_parent_is_held_against_its_children(self) -> None:
+        lsn = int(self.send("GET", f"{self.docs}/a", None, KEY).headers["lsn"])
+        self.offer(self.offer_of(self.send("GET", self.container).body), {"offerThroughput": 30_000})
+        ahead = KEY | {TOKEN: f"0:-1#{lsn + 1}"}
+        self.assertEqual(self.reads(ahead), [(404, 1002)] * 3)
+        self.send("POST", self.docs, {"id": "b", "k": "p"}, KEY)
+        self.assertEqual(self.reads(ahead), [(200, 0)] * 3)
+
+    def test_a_query_on_conflicts_needs_a_key_or_leave_to_cross_partitions(self) -> None:
+        scopes: list[Headers] = [{}, KEY, {"x-ms-documentdb-query-enablecrosspartition": "True"}]
+        self.assertEqual([self.send("POST", f"{self.container}/conflicts", {"query": "SELECT * FROM c"},
+                                    scope | {"x-ms-documentdb-isquery": "True"}).status for scope in scopes],
+                         [400, 200, 200])
+
+    def test_a_query_in_a_script_is_refused_as_one_in_a_request_is(self) -> None:
+        def calling(count: int) -> str:
+            return "SELECT VALUE " + " + ".join(f"udf.f{n}()" for n in range(count)) + " FROM c"
+
+        nearest = "SELECT TOP 1 c.id FROM c ORDER BY VectorDistance(c.v, [1, 2])"
+        for flags, beyond in ((), 400), (("--no-quotas",), 200):
+            self.start(*flags)
+            for n in range(11):
+                self.send("POST", f"{self.container}/udfs", {"id": f"f{n}", "body": "function () { return 1; }"})
+            for number, (sql, status) in enumerate([(calling(10), 200), (calling(11), beyond), (nearest, 200),
+                                                    (nearest + " ASC", 400), ("SELECT * FROM c ORDER BY c.a, c.b", 400)]):
+                script = {"id": str(number), "triggerType": "Pre", "triggerOperation": "All",
+                          "body": f"function () {{ __.queryDocuments(__.getSelfLink(), {json.dumps(sql)}); }}"}
+                for kind in "sprocs", "triggers":
+                    self.send("POST", f"{self.container}/{kind}", script)
+                answers = (self.server.query(self.container, sql, KEY),
+                           self.send("POST", f"{self.container}/sprocs/{number}", [], KEY),
+                           self.send("PUT", f"{self.docs}/a", {"id": "a", "k": "p"},
+                                     KEY | {"x-ms-documentdb-pre-trigger-include": str(number)}))
+                self.assertEqual([answer.status for answer in answers], [status] * 3, sql)
 
     def test_a_write_gives_its_partition_key(self) -> None:
         without_key: list[Headers] = [{}, key_header(), {"x-ms-documentdb-is-upsert": "true"}]

@@ -91,11 +91,12 @@ class ServeTest(unittest.TestCase):
         named = (*account, "-c", container.split("/")[2] + "/c")
         self.orrery("put", *named, json.dumps(ITEMS[1]))
         self.assertEqual(first.send("POST", f"{container}/docs", ITEMS[2], key_header(ITEMS[2]["tenant"])).status, 201)
-        page = first.query(container, "SELECT * FROM c", {"x-ms-max-item-count": "2"})
+        page = first.query(container, "SELECT * FROM c", WHOLE | {"x-ms-max-item-count": "2"})
 
         first.process.send_signal(signal.SIGTERM)
         self.assertEqual(first.process.wait(PATIENCE), 0)
-        rest = second.query(container, "SELECT * FROM c", {"x-ms-continuation": page.headers["x-ms-continuation"]})
+        rest = second.query(container, "SELECT * FROM c",
+                            WHOLE | {"x-ms-continuation": page.headers["x-ms-continuation"]})
         self.assertEqual(sorted(page.ids() + rest.ids()), ["0", "1", "2"])
 
         self.orrery("drop", *named)
@@ -178,4 +179,4 @@ class ServeTest(unittest.TestCase):
         server = Server(self, "--timeout", "50ms")
         container = server.make_container(["/id"], [{"id": "wide", "n": list(range(1000))}])
         endless = "SELECT * FROM c WHERE EXISTS(SELECT 1 FROM a IN c.n JOIN b IN c.n JOIN d IN c.n WHERE a + b + d < 0)"
-        self.assertEqual(server.query(container, endless).status, 408)
+        self.assertEqual(server.query(container, endless, WHOLE).status, 408)

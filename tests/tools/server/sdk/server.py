@@ -93,6 +93,16 @@ class Server:
                  "x-ms-documentdb-query-enablecrosspartition": "True"}
         return self.send("POST", f"{container}/docs", {"query": sql, **more}, marks | headers)
 
+    def all_rows(self, container: str, sql: str) -> list[Any]:
+        """Follows the continuations of a query that has no scope."""
+        rows, token = [], ""
+        while token is not None:
+            page = self.query(container, sql, {"x-ms-continuation": token})
+            self.test.assertEqual(page.status, 200, page.body)
+            rows += page.body["Documents"]
+            token = page.headers["x-ms-continuation"]
+        return rows
+
     def make_container(self, paths: list[str], items: list[Any], throughput: int = 30_000, **settings: Any) -> str:
         """Returns the path of a container in a new database. The default throughput gives five partitions."""
         database = f"/dbs/test-{uuid.uuid4()}"

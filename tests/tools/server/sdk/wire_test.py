@@ -3,7 +3,7 @@
 import base64
 import unittest
 
-from server import WHOLE, Answer, Headers, Server, key_header
+from server import PLAN, WHOLE, Answer, Headers, Server, key_header
 
 # From the SDKs' published test data.
 HASHES = {"t1": "3D48BB14DA9D090D22112C96695028B6", "redmond": "22E342F38A486A088463DFF7838A5963"}
@@ -41,6 +41,14 @@ class WireTest(unittest.TestCase):
         counted = self.server.query(self.container, "SELECT VALUE COUNT(1) FROM c", self.bounds("t1"))
         self.assertEqual((counted.body["Documents"], counted.headers["x-orrery-route"]), ([2], "targeted"))
 
+    def test_a_prefix_is_no_key_but_a_plan_may_be_asked_for_one(self) -> None:
+        for prefix in key_header("t1"), key_header("t1", "t1"):
+            for headers in prefix, prefix | {RANGE_ID: self.bounds("t1")[RANGE_ID]}:
+                answers = self.reads(headers)
+                self.assertEqual([answer.fault() for answer in answers], [(400, 1001)] * 4)
+                self.assertIn("put it in the query's filter", answers[0].body["message"])
+            self.assertEqual(self.server.query(self.container, "SELECT * FROM c", prefix | PLAN).status, 200)
+
     def test_every_header_narrows(self) -> None:
         elsewhere = self.bounds("redmond")[RANGE_ID]
         for headers in (self.bounds("t1") | key_header("redmond"), self.bounds("t1") | {RANGE_ID: elsewhere},
@@ -58,7 +66,7 @@ class WireTest(unittest.TestCase):
             return self.server.send("POST", f"{self.container}/docs", reads, marks | headers)
 
         bounds = self.bounds("t1")
-        for headers in {RANGE_ID: bounds[RANGE_ID]}, {**bounds, RANGE_ID: ""}, key_header("t1"):
+        for headers in {RANGE_ID: bounds[RANGE_ID]}, {**bounds, RANGE_ID: ""}, key_header("t1", "t1", 1):
             bulk = send(headers | {"x-ms-cosmos-batch-atomic": "False"}, "redmond", "t1")
             self.assertEqual([result["statusCode"] for result in bulk.body], [400, 200])
         self.assertEqual(send(bounds | key_header("t1", "t1", 1), "t1").status, 200)

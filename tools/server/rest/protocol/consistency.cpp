@@ -58,7 +58,7 @@ boost::container::small_vector<SessionToken, 8> parse_session_tokens(std::string
     boost::container::small_vector<SessionToken, 8> tokens;
     for (std::string_view rest = text; !rest.empty();) {
         if (!take_token(rest, tokens.emplace_back()))
-            refuse("the session token {} is invalid: it must be like 0:-1#12", quote(text));
+            refuse("The session token provided '{}' is invalid. It must be like 0:-1#12", text.substr(0, 200));
     }
     return tokens;
 }

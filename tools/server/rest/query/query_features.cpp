@@ -51,6 +51,14 @@ std::vector<std::string_view> features_needed(const Query& query, const engine::
     return needed;
 }
 
+void refuse_grouping_in_from(const Query& query, const engine::QueryTraits& traits) {
+    if (!traits.reads_items || !traits.groups_in_from || counted_distinct_query(query)) return;
+    throw Error(Status::BadRequest,
+                "DISTINCT, GROUP BY or an aggregate in the subquery of FROM is not supported across partitions: the "
+                "service does not merge its rows",
+                {.hint = "give the query a partition key, or run the subquery alone and finish in the application"});
+}
+
 bool lists_feature(std::string_view supported, std::string_view name) {
     return std::ranges::any_of(split(supported, ','), [&](std::string_view listed) {
         return http::equal_ignoring_case(boost::trim_copy(std::string(listed)), name);

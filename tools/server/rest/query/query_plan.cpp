@@ -72,10 +72,11 @@ partition::Range keyless_range() {
     return {.end = std::string(1, '\0')};
 }
 
-/// The client cannot merge the query's rows, which does not matter if they come from one partition.
+/// The client cannot merge the query's rows, which does not matter if they come from one logical partition. The answer
+/// is the same whatever the physical partitions are, so that a query does not begin to fail as its container grows.
 QueryInfo info_without_merging(const Query& query, std::string_view obstacle, const Explanation& explanation,
                                const PlanOptions& options) {
-    const bool spans_partitions = explanation.partitions->routed > 1;
+    const bool spans_partitions = explanation.route == RouteKind::Targeted || explanation.route == RouteKind::FanOut;
     if (spans_partitions && !options.client_follows_ranges) {
         throw Error(Status::BadRequest, fmt::format("there is no query plan across partitions for {}", obstacle),
                     {.hint = "give the query a partition key"});

@@ -54,24 +54,23 @@ bool is_hybrid_row(const Call& call) {
     return call.request.body.starts_with(hybrid_row::version);
 }
 
-void check_count(std::size_t count) {
-    if (count == 0 || count > max_operations)
-        refuse("a batch or a bulk request must have 1 to {} operations, not {}", max_operations, count);
-}
-
 std::optional<std::uint32_t> retry_after(const OperationResult& result) {
     if (!result.failure || result.failure->status() != Status::TooManyRequests) return std::nullopt;
     return static_cast<std::uint32_t>(result.failure->details().retry_after.count());
 }
 
-RequestedOperation read_json_operation(const Json& given) try {
-    // SDKs give the key as an array inside a string.
-    const Json key = given["partitionKey"];
+/// SDKs give the key as an array inside a string.
+Json read_own_key(const Json& given) {
+    Json key = given.type() == Json::Type::String ? Json::parse(given.as_string()) : given;
+    if (key.type() <= Json::Type::Null) return {};
+    expect(json::view(key), json::Type::Array, "the partition key");
+    return key;
+}
+
+RequestedOperation read_json_operation(const Json& given) {
     return {.operation = BatchOperation::from_json(given),
-            .key = key.type() == Json::Type::String ? Json::parse(key.as_string()) : key,
+            .key = read_own_key(given["partitionKey"]),
             .if_none_match = optional_text(json::view(given).member("ifNoneMatch"), "ifNoneMatch")};
-} catch (const Error& error) {
-    return {.fault = error};
 }
 
 void append_json_result(const OperationResult& result, std::string& body) {
@@ -102,7 +101,6 @@ BatchOperation::Kind kind_of_operation_type(const Cell& cell) {
     }
 }
 
-/// A fault in the row itself fails the whole request. One in the JSON that it holds is the operation's own.
 RequestedOperation read_binary_operation(std::string_view row) {
     const std::vector<Cell> cells = hybrid_row::read_row(operation_schema, row);
     const auto cell = [&](std::string_view name) -> const Cell& {
@@ -131,12 +129,12 @@ RequestedOperation read_binary_operation(std::string_view row) {
     const bool has_item = kind == Create || kind == Upsert || kind == Replace;
     if (!has_item && !has("id")) refuse("the id of a batch operation is missing");
     if ((has_item || kind == Patch) && body.empty()) refuse("resourceBody is missing");
-    try {
-        if (has("partitionKey")) read.key = Json::parse(text("partitionKey"));
-        if (kind == Patch) read.operation.patch = orrery::Patch::from_json(Json::parse(body));
-        if (has_item) read.operation.item = std::move(body);
-    } catch (const Error& error) {
-        read.fault = error;
+    if (has("partitionKey")) read.key = read_own_key(text("partitionKey"));
+    if (kind == Patch) read.operation.patch = orrery::Patch::from_json(Json::parse(body));
+    if (has_item) {
+        const Json item = Json::parse(body);
+        expect(json::view(item), json::Type::Object, "resourceBody");
+        read.operation.item = std::move(body);
     }
     return read;
 }
@@ -155,19 +153,26 @@ std::string write_binary_result(const OperationResult& result) {
     return hybrid_row::write_row(result_schema, cells);
 }
 
+template <typename List, typename Read>
+std::vector<RequestedOperation> read_each(const List& list, Read read) {
+    if (list.empty() || list.size() > max_operations)
+        refuse("a batch or a bulk request must have 1 to {} operations, not {}", max_operations, list.size());
+    std::vector<RequestedOperation> operations;
+    try {
+        for (const auto& given : list) operations.push_back(read(given));
+    } catch (const Error& error) {
+        throw Error(error.status(), fmt::format("operation {}: {}", operations.size() + 1, error.message()),
+                    error.details());
+    }
+    return operations;
+}
+
 }  // namespace
 
 std::vector<RequestedOperation> read_operations(const Call& call) {
-    std::vector<RequestedOperation> operations;
-    if (is_hybrid_row(call)) {
-        const std::vector<std::string_view> rows = hybrid_row::read_records(call.request.body);
-        check_count(rows.size());
-        for (const std::string_view row : rows) operations.push_back(read_binary_operation(row));
-    } else {
-        const Json list = call.body(Json::Type::Array);
-        check_count(json::view(list).size());
-        for (const Json& given : list.elements()) operations.push_back(read_json_operation(given));
-    }
+    std::vector<RequestedOperation> operations =
+        is_hybrid_row(call) ? read_each(hybrid_row::read_records(call.request.body), read_binary_operation)
+                            : read_each(call.body(Json::Type::Array).elements(), read_json_operation);
     for (RequestedOperation& each : operations) each.wants_item = each.wants_item && call.wants_item();
     return operations;
 }

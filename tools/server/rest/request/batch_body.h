@@ -16,8 +16,6 @@ struct RequestedOperation {
     Json key{};  ///< The operation's own partition key, if it gives one.
     std::string if_none_match{};
     bool wants_item = true;  ///< Whether the result of a write holds the item.
-    /// Why the operation could not be read. In a bulk request that fails only this one.
-    std::optional<Error> fault{};
 };
 
 struct OperationResult {
@@ -28,7 +26,7 @@ struct OperationResult {
     std::optional<Error> failure{};
 };
 
-/// Throws Error{BadRequest} unless the body is a list of as many operations as a request may have.
+/// Throws Error{BadRequest} unless the body is a list of well-formed operations, no more than a request may have.
 std::vector<RequestedOperation> read_operations(const Call& call);
 /// The answer has the format of the request's body.
 http::Response results_response(const Call& call, int status, std::span<const OperationResult> results);

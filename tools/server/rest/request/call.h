@@ -42,6 +42,7 @@ struct Call {
     /// Returns query options with the request's paging and the server's time limit.
     QueryOptions query_options() const;
 
+    scripting::Limits script_limits() const { return {.has_quotas = service.options.has_quotas}; }
     /// The ids of the triggers to run before and after a write.
     scripting::Triggers triggers() const;
     bool has_triggers() const;

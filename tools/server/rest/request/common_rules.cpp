@@ -9,6 +9,8 @@ namespace orrery::rest {
 namespace {
 
 constexpr std::size_t max_request_bytes = std::size_t{2} << 20;
+/// An item of the largest size may be sent back as it was read, with its system properties.
+constexpr std::size_t room_for_system_properties = 1024;
 
 /// A version of the API is a date, such as 2020-07-15.
 bool is_api_version(std::string_view text) {
@@ -41,11 +43,11 @@ void check_common_rules(const Call& call) {
         refuse("x-ms-version must be a version of the API, such as 2020-07-15, not {}", quote(version));
     check_consistency(call);
 
-    const bool is_for_items = call.address.type(2) == "docs";
-    if (is_for_items) parse_session_tokens(call.header(session_token_header));
-    // Items, alone or in a batch, are held to the same size by their own rule, which does not count white space.
-    if (call.request.body.size() > max_request_bytes && (!is_for_items || call.is_query())) {
-        fail(Status::RequestEntityTooLarge, "the request has {} bytes, and the limit is 2 MB",
+    const std::string_view type = call.address.type(2);
+    if (type == "docs" || type == "sprocs") parse_session_tokens(call.header(session_token_header));
+    const bool is_one_item = type == "docs" && !call.is_query() && !call.flag("x-ms-cosmos-is-batch-request");
+    if (call.request.body.size() > max_request_bytes + (is_one_item ? room_for_system_properties : 0)) {
+        fail(Status::RequestEntityTooLarge, "Request size is too large: it has {} bytes as sent, and the limit is 2 MB",
              call.request.body.size());
     }
 }

@@ -1,7 +1,5 @@
 #include "tools/server/rest/request/quotas.h"
 
-#include <set>
-
 #include <fmt/core.h>
 
 namespace orrery::rest {
@@ -10,12 +8,11 @@ namespace {
 constexpr std::size_t max_databases_and_containers = 500;
 constexpr std::size_t max_stored_procedures = 100;
 constexpr std::size_t max_functions = 50;
-constexpr std::size_t max_functions_in_query = 10;
 constexpr std::int64_t max_request_units = 1'000'000;
 constexpr std::chrono::seconds min_token_lifetime = std::chrono::minutes(10);
 
 [[noreturn]] void refuse_by_quota(Status status, std::string message) {
-    throw Error(status, std::move(message), {.hint = "--no-quotas lifts this quota of the service"});
+    throw Error(status, std::move(message), {.hint = scripting::quota_hint});
 }
 
 /// Stops counting at the quota.
@@ -55,13 +52,19 @@ std::unique_lock<std::mutex> reserve_room(const Call& call, const engine::Resour
                         fmt::format("a container can have at most {} {}", most,
                                     kind == StoredProcedure ? "stored procedures" : "user-defined functions"));
     }
-    if (count_databases_and_containers(call.service.account) < max_databases_and_containers) return lock;
+    check_account_quota(call.service.options, call.service.account, 1);
+    return lock;
+}
+
+void check_account_quota(const Options& options, const std::optional<Account>& account, std::size_t added) {
+    if (!options.has_quotas || added == 0) return;
+    if ((account ? count_databases_and_containers(*account) : 0) + added <= max_databases_and_containers) return;
     refuse_by_quota(Status::Forbidden, fmt::format("an account can have at most {} databases and containers",
                                                    max_databases_and_containers));
 }
 
-void check_throughput_quota(const Call& call, Throughput throughput) {
-    if (!call.service.options.has_quotas || throughput.request_units <= max_request_units) return;
+void check_throughput_quota(const Options& options, Throughput throughput) {
+    if (!options.has_quotas || throughput.request_units <= max_request_units) return;
     refuse_by_quota(Status::BadRequest, fmt::format("throughput can be at most {} RU/s, not {}", max_request_units,
                                                     throughput.request_units));
 }
@@ -70,18 +73,6 @@ void check_token_lifetime_quota(const Call& call, std::chrono::seconds lifetime)
     if (!call.service.options.has_quotas || lifetime >= min_token_lifetime) return;
     refuse_by_quota(Status::BadRequest, fmt::format("a resource token must last at least {} seconds, not {}",
                                                     min_token_lifetime.count(), lifetime.count()));
-}
-
-void check_query_quota(const Call& call, const Query& query) {
-    if (!call.service.options.has_quotas) return;
-    std::set<std::string_view> names;
-    syntax::walk(query.tree(), [&](const syntax::Expression& expression) {
-        const auto* called = expression.as<syntax::Call>();
-        if (called != nullptr && called->user_defined) names.insert(called->function.text);
-    });
-    if (names.size() <= max_functions_in_query) return;
-    refuse_by_quota(Status::BadRequest, fmt::format("a query may call {} user-defined functions, not {}",
-                                                    max_functions_in_query, names.size()));
 }
 
 }  // namespace orrery::rest

@@ -1,7 +1,7 @@
 #pragma once
 
 // The service's quotas. They say what an account is allowed rather than what data is valid, so the library does not
-// have them, and `Options::has_quotas` can lift them.
+// have them, and `Options::has_quotas` can lift them. That of the functions in a query is in scripting/query_rules.h.
 
 #include <chrono>
 #include <mutex>
@@ -15,9 +15,11 @@ namespace orrery::rest {
 [[nodiscard]] std::unique_lock<std::mutex> reserve_room(const Call& call, const engine::Resource& parent,
                                                         ResourceKind kind, std::string_view id);
 
+/// Throws Error{Forbidden} unless there is room for `added` databases and containers. Without an account, all is free.
+void check_account_quota(const Options& options, const std::optional<Account>& account, std::size_t added);
+
 /// Each throws Error{BadRequest} for an amount beyond the quota.
-void check_throughput_quota(const Call& call, Throughput throughput);
+void check_throughput_quota(const Options& options, Throughput throughput);
 void check_token_lifetime_quota(const Call& call, std::chrono::seconds lifetime);
-void check_query_quota(const Call& call, const Query& query);
 
 }  // namespace orrery::rest

@@ -49,6 +49,15 @@ void FeedPage::add(const Json& row) {
     json::write(json::view(row), body_);
 }
 
+void FeedPage::add_computed(const Json& row) {
+    const std::size_t start = body_.size() + (count_ > 0 ? 1 : 0);
+    add(row);
+    if (body_.size() - start <= max_response_bytes) return;
+    fail(Status::RequestEntityTooLarge,
+         "The size of the response exceeded the maximum allowed size: one row has {} bytes, and the limit is 4 MB",
+         body_.size() - start);
+}
+
 http::Response FeedPage::finish(std::string_view continuation) && {
     const std::string count = std::to_string(count_);
     body_.append(R"(],"_count":)").append(count) += '}';

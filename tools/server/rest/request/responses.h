@@ -11,6 +11,8 @@
 namespace orrery::rest {
 
 inline constexpr std::string_view request_charge_header = "x-ms-request-charge";
+/// The service's limit on one row of a query, and on the items in the answer to a batch or a bulk request.
+inline constexpr std::size_t max_response_bytes = std::size_t{4} << 20;
 
 /// Rounds to the two decimals that the service reports.
 double rounded_charge(double request_units);
@@ -26,6 +28,8 @@ public:
     FeedPage(std::string_view parent_rid, std::string_view list);
 
     void add(const Json& row);
+    /// Adds a row that a query has computed. Throws Error{RequestEntityTooLarge} if no response could hold it.
+    void add_computed(const Json& row);
     /// `continuation` is empty on the last page.
     http::Response finish(std::string_view continuation = {}) &&;
 

@@ -18,11 +18,12 @@ constexpr int range_split = 1002;
 // Its substatus for NotFound.
 constexpr int read_session_not_available = 1002;
 
-[[noreturn]] void refuse_key_length(const Target& target, const PartitionKey& key) {
+[[noreturn]] void refuse_key_length(const Target& target, const PartitionKey& key,
+                                    std::string hint = "write {} for a value that the item lacks") {
     throw Error(Status::BadRequest,
                 fmt::format("the partition key must have a value for each of {}, and the request gives {}",
                             target.key().to_json()["paths"].text(), Json::array(key).text()),
-                {.substatus = partition::key_mismatch_substatus, .hint = "write {} for a value that the item lacks"});
+                {.substatus = partition::key_mismatch_substatus, .hint = std::move(hint)});
 }
 
 /// The header is `id`, or `containerRid,id`.
@@ -65,18 +66,28 @@ partition::Range read_bounds(const Call& call) {
     return bounds;
 }
 
+/// A token for a partition that has split stands for its children, which go on from its count.
+bool is_ahead_in(const Target& target, SessionToken token, const partition::Range& keys) {
+    const auto is_behind = [&](const partition::PhysicalPartition& each) {
+        return engine::is_ahead_of(target.container(), each, token.lsn);
+    };
+    const partition::PartitionMap& map = target.metadata.partitions;
+    if (const auto* named = map.find(token.range_id))
+        return !named->range.intersection(keys).empty() && is_behind(*named);
+    return std::ranges::any_of(map.overlapping(keys), [&](const partition::PhysicalPartition& each) {
+        return std::ranges::count(each.parents, token.range_id) > 0 && is_behind(each);
+    });
+}
+
 /// Every partition in `keys` is known to have `reached` that number.
 void require_session_in(const Call& call, const Target& target, const partition::Range& keys,
                         std::uint64_t reached = 0) {
     for (const SessionToken token : parse_session_tokens(call.header(session_token_header))) {
-        if (token.lsn <= reached) continue;
-        const partition::PhysicalPartition* partition = target.metadata.partitions.find(token.range_id);
-        if (partition == nullptr || partition->range.intersection(keys).empty()) continue;
-        if (!engine::is_ahead_of(target.container(), *partition, token.lsn)) continue;
+        if (token.lsn <= reached || !is_ahead_in(target, token, keys)) continue;
         const std::string_view level = call.header(consistency_header);
         if ((level.empty() ? call.service.options.consistency : parse_consistency(level)) != Consistency::Session)
             return;
-        throw Error(Status::NotFound, "the read session is not available for the input session token",
+        throw Error(Status::NotFound, "The read session is not available for the input session token.",
                     {.substatus = read_session_not_available,
                      .hint = "the token is ahead of the partition, as after a server in memory has been restarted"});
     }
@@ -136,14 +147,26 @@ Scope Scope::of(const Call& call, const Target& target, RangeId meaning) {
     const auto partitions = target.metadata.partitions.overlapping(range);
 
     Scope scope{.key = read_key(call, target), .range = {partition::to_hex(range.begin), partition::to_hex(range.end)}};
+    const bool has_bounds = !call.header("x-ms-end-epk").empty();
+    if (!scope.key.empty() && scope.key.size() < target.key().levels() && !has_bounds) {
+        refuse_key_length(
+            target, scope.key,
+            "the service takes no prefix here: put it in the query's filter, or give its range of hashes");
+    }
     scope.keys = partition::to_range(target.key(), scope.key, scope.range);
     scope.is_sub_range =
         partitions.empty() || partitions.front().range.begin < range.begin || range.end < partitions.back().range.end;
-    scope.is_given =
-        !scope.key.empty() || !call.header(range_id_header).empty() || !call.header("x-ms-end-epk").empty();
-    const bool reads_items = call.is("GET") ? call.header("a-im").empty() : call.is_query();
-    if (reads_items) require_session_in(call, target, scope.keys);
+    scope.is_given = !scope.key.empty() || !call.header(range_id_header).empty() || has_bounds;
+    if (call.is("GET") || call.is_query()) require_session_in(call, target, scope.keys);
     return scope;
+}
+
+void require_cross_partition(const Call& call) {
+    if (call.flag(cross_partition_header)) return;
+    refuse(
+        "Cross partition query is required but disabled. Set {} to true, give a partition key, or fix one in the "
+        "filter",
+        cross_partition_header);
 }
 
 void add_read_session(const Call& call, http::Response& response, const Target& target, const PartitionKey& key) {

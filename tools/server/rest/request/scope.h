@@ -8,6 +8,8 @@
 
 namespace orrery::rest {
 
+inline constexpr std::string_view cross_partition_header = "x-ms-documentdb-query-enablecrosspartition";
+
 /// In a container without a partition key, turns an empty key into that of the items that have none.
 PartitionKey or_no_key(const Target& target, PartitionKey key);
 /// A key or key prefix as the service writes it. Throws Error{BadRequest} if it is no array, or has too many values.
@@ -27,7 +29,8 @@ struct Scope {
     enum class RangeId : std::uint8_t { UntilItSplits, AlsoItsChildren, AllRanges };
 
     /// Throws Error{Gone} if the request names a physical partition that is gone, or a container that was recreated.
-    /// For a query or a feed of items, throws Error{NotFound} if the session token is ahead of a partition in scope.
+    /// Throws Error{BadRequest} for a key prefix without hash bounds.
+    /// For a query or a feed, throws Error{NotFound} if the session token is ahead of a partition in scope.
     static Scope of(const Call& call, const Target& target, RangeId meaning = RangeId::UntilItSplits);
 
     PartitionKey key{};
@@ -37,6 +40,9 @@ struct Scope {
     bool is_sub_range = false;
     bool is_given = false;  ///< Whether there is any such header.
 };
+
+/// Throws Error{BadRequest} unless the request allows its query to cross partitions.
+void require_cross_partition(const Call& call);
 
 /// Adds the session token of the physical partition in which `scope` or `key` starts, and the container's paths, under
 /// which a client stores the token. After a write, the token includes that write.

@@ -5,6 +5,7 @@
 #include "core/partition/system_properties.h"
 #include "core/partition/throughput.h"
 #include "tools/server/rest/request/quotas.h"
+#include "tools/server/rest/request/scope.h"
 #include "tools/server/rest/routes/resource_feed.h"
 #include "tools/server/rest/routes/routes.h"
 
@@ -157,6 +158,7 @@ http::Response serve_container(const Call& call, const Target& target) {
 
 http::Response serve_conflicts(const Call& call, const Target& target) {
     call.grant.require_container(call.is("DELETE") ? Use::Write : Use::Read);
+    if (call.is_query() && !Scope::of(call, target).is_given) require_cross_partition(call);
     const auto find = [](std::string_view name) -> Json {
         fail(Status::NotFound, "there is no conflict {}: with one write region, none arises", quote(name));
     };

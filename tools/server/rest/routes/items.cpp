@@ -68,8 +68,8 @@ ItemResult write_with_triggers(const Call& call, const Target& target, const Par
     const scripting::Triggers triggers = call.triggers();
     const std::optional<QueryLog>& log = call.service.query_log;
     scripting::Footprint footprint;
-    ItemResult result =
-        scripting::write_with_triggers(target.container(), key, operation, triggers, {}, log ? &footprint : nullptr);
+    ItemResult result = scripting::write_with_triggers(target.container(), key, operation, triggers,
+                                                       call.script_limits(), log ? &footprint : nullptr);
     const std::vector<std::string>& names = triggers.post.empty() ? triggers.pre : triggers.post;
     if (log) log->add_procedure(names.empty() ? "" : names.front(), target, key, footprint);
     return result;

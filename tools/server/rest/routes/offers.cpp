@@ -117,7 +117,7 @@ Json replace_offer(const Call& call, std::string_view id, const Json& body, std:
 
     const Throughput wanted = wanted_throughput(call, body, owner);
     const Json policy = wanted.autoscale ? read_upgrade_policy(body["content"]["offerAutopilotSettings"]) : Json();
-    if (wanted.request_units > owner.throughput()->request_units) check_throughput_quota(call, wanted);
+    if (wanted.request_units > owner.throughput()->request_units) check_throughput_quota(call.service.options, wanted);
     if (owner.rid().size() == database_rid_size) {
         owner.as_database().set_throughput(wanted);
     } else {
@@ -136,7 +136,7 @@ std::optional<Throughput> read_throughput(const Call& call) {
     if (!manual && !autoscale.is_defined()) return std::nullopt;
     read_upgrade_policy(autoscale);
     const Throughput throughput{manual ? *manual : read_units(autoscale, "maxThroughput"), !manual};
-    check_throughput_quota(call, throughput);
+    check_throughput_quota(call.service.options, throughput);
     return throughput;
 }
 

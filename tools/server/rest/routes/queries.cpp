@@ -9,20 +9,18 @@
 #include "core/json/compare.h"
 #include "core/partition/effective_key.h"
 #include "tools/directives/directives.h"
-#include "tools/server/rest/protocol/text.h"
 #include "tools/server/rest/query/index_metrics.h"
 #include "tools/server/rest/query/query_features.h"
 #include "tools/server/rest/query/query_plan.h"
 #include "tools/server/rest/query/query_rewrite.h"
-#include "tools/server/rest/request/quotas.h"
 #include "tools/server/rest/request/scope.h"
 #include "tools/server/rest/routes/routes.h"
+#include "tools/server/scripting/query_rules.h"
 
 namespace orrery::rest {
 namespace {
 
 constexpr std::string_view route_header = "x-orrery-route";
-constexpr std::string_view cross_partition_header = "x-ms-documentdb-query-enablecrosspartition";
 /// The service's substatus for a query that the client has to run by its plan.
 constexpr int needs_query_plan = 1004;
 
@@ -86,21 +84,9 @@ PlanOptions plan_options(const Call& call) {
             .client_follows_ranges = is_from_javascript_sdk(call) || is_from_python_sdk(call)};
 }
 
-/// The library reads ASC as no direction, and the tree does not keep it, so only the text shows it.
-void refuse_ascending_distance(const Query& query) {
-    const std::optional<syntax::OrderBy>& order = query.tree().order_by;
-    if (!order) return;
-    const auto* called = order->keys.back().expression->as<syntax::Call>();
-    if (called == nullptr || !http::equal_ignoring_case(called->function.text, "VectorDistance")) return;
-    if (!to_lower(std::string_view(query.text()).substr(0, order->span.end)).ends_with("asc")) return;
-    refuse("Specifying a sorting order (ASC or DESC) with VectorDistance function is not supported.");
-}
-
 /// Plans the request's query, and makes undefined the parameters that the request leaves out.
 Query prepare(const Call& call, const Target& target, QuerySpec& spec) {
-    Query query = engine::plan_query(target.container(), spec.sql);
-    check_query_quota(call, query);
-    refuse_ascending_distance(query);
+    Query query = scripting::plan_as_the_service(target.container(), spec.sql, call.script_limits());
     spec.parameters = engine::with_the_rest_undefined(std::move(spec.parameters), query);
     return query;
 }
@@ -143,9 +129,10 @@ void check_fan_out(const Call& call, const Target& target, const QuerySpec& quer
 /// container with a single physical partition gets it too.
 std::optional<http::Response> refusal_without_scope(const Call& call, const Target& target, const QuerySpec& spec,
                                                     const Query& query) {
+    if (call.flag(cross_partition_header) && engine::goes_item_by_item(query)) return std::nullopt;
     const engine::QueryTraits traits = engine::traits_of(query, spec.parameters, target.metadata.definition);
     const std::vector<std::string_view> features = features_needed(query, traits);
-    if (features.empty() && call.flag(cross_partition_header)) return std::nullopt;
+    if (!traits.reads_items && call.flag(cross_partition_header)) return std::nullopt;
     const Explanation explanation = target.container().explain(spec.sql, spec.parameters);
     const bool lacks_value = std::ranges::count(features, feature::non_value_aggregate) > 0;
     constexpr std::string_view needs_value =
@@ -160,13 +147,10 @@ std::optional<http::Response> refusal_without_scope(const Call& call, const Targ
 
     engine::refuse_as_the_service(query, spec.parameters, target.metadata.definition, true);
     check_fan_out(call, target, spec, explanation.route);
-    if (!call.flag(cross_partition_header)) {
-        refuse(
-            "Cross partition query is required but disabled. Set {} to true, give a partition key, or fix one in "
-            "the filter",
-            cross_partition_header);
-    }
+    require_cross_partition(call);
+    refuse_grouping_in_from(query, traits);
     if (lacks_value) refuse("{}", needs_value);
+    if (features.empty()) return std::nullopt;
 
     http::Response response = error_response(
         Error(Status::BadRequest,
@@ -181,8 +165,8 @@ std::optional<http::Response> refusal_without_scope(const Call& call, const Targ
     return response;
 }
 
-Rows start(const Call& call, const Target& target, const Scope& scope, const Query& query,
-           const Parameters& parameters) {
+Rows start(const Call& call, const Target& target, const Scope& scope, const Query& query, const Parameters& parameters,
+           engine::Retrieval* retrieval) {
     QueryOptions options = call.query_options();
     options.partition_key = scope.key;
     options.range = scope.range;
@@ -192,9 +176,12 @@ Rows start(const Call& call, const Target& target, const Scope& scope, const Que
         if (token_text.empty()) token_text = query.text();
         token_text += partition::effective_key(target.key().version(), target.key().prefix(scope.key));
     }
-    return engine::run_query(
-        target.container(), query, parameters, options,
-        {.find_function = scripting::function_finder(target.container()), .token_text = std::move(token_text)});
+    return engine::run_query(target.container(), query, parameters, options,
+                             {.find_function = scripting::function_finder(target.container()),
+                              .token_text = std::move(token_text),
+                              .refuses_as_the_service = true,
+                              .pages_by_partition = !scope.is_given,
+                              .retrieval = retrieval});
 }
 
 void add_index_metrics(http::Response& response, const Call& call, const Target& target, const Scope& scope,
@@ -205,34 +192,55 @@ void add_index_metrics(http::Response& response, const Call& call, const Target&
     response.headers.add("x-ms-cosmos-index-utilization", wants_v2 ? index_metrics_v2(uses) : index_metrics(uses));
 }
 
-/// The Java SDK asks for these with every query, and fails if a count, a size or the ratio is missing. The size of the
-/// items read is not measured.
-std::string to_query_metrics(const QueryStatistics& statistics, std::size_t output_bytes) {
-    const double ratio = statistics.rows >= statistics.items_read
-                             ? 1
-                             : static_cast<double>(statistics.rows) / static_cast<double>(statistics.items_read);
+/// The Java SDK asks for these with every query, and fails if a count, a size or the ratio is missing.
+std::string to_query_metrics(const QueryStatistics& statistics, const engine::Retrieval& retrieval,
+                             std::size_t output_bytes) {
+    const double ratio =
+        retrieval.items == 0 ? 1 : static_cast<double>(retrieval.matches) / static_cast<double>(retrieval.items);
     return fmt::format(
-        "totalExecutionTimeInMs={:.2f};retrievedDocumentCount={};retrievedDocumentSize=0;outputDocumentCount={};"
+        "totalExecutionTimeInMs={:.2f};retrievedDocumentCount={};retrievedDocumentSize={};outputDocumentCount={};"
         "outputDocumentSize={};indexUtilizationRatio={:.2f}",
-        std::chrono::duration<double, std::milli>(statistics.elapsed).count(), statistics.items_read, statistics.rows,
-        output_bytes, ratio);
+        std::chrono::duration<double, std::milli>(statistics.elapsed).count(), retrieval.items,
+        retrieval.bytes.value_or(output_bytes), statistics.rows, output_bytes, ratio);
 }
 
-template <typename Filter>
-http::Response read_page(const Call& call, const Target& target, const Scope& scope, Rows& rows, Filter passes) {
-    FeedPage page(target.cached->rid_text, "Documents");
-    for (const Json& row : rows) {
-        if (passes(row)) page.add(row);
+/// A page of a query that has been started.
+class PageReader {
+public:
+    PageReader(const Call& call, const Target& target, const Scope& scope, const Query& query,
+               const Parameters& parameters)
+        : target_(target),
+          scope_(scope),
+          wants_metrics_(call.flag("x-ms-documentdb-populatequerymetrics")),
+          rows_(start(call, target, scope, query, parameters, wants_metrics_ ? &retrieval_ : nullptr)) {}
+    PageReader(PageReader&&) = delete;
+
+    QueryStatistics statistics() const { return rows_.statistics(); }
+
+    template <typename Filter>
+    http::Response read(Filter passes) {
+        FeedPage page(target_.cached->rid_text, "Documents");
+        for (const Json& row : rows_) {
+            if (passes(row)) page.add_computed(row);
+        }
+        http::Response response = std::move(page).finish(rows_.continuation());
+        const QueryStatistics statistics = rows_.statistics();
+        if (wants_metrics_) {
+            response.headers.add("x-ms-documentdb-query-metrics",
+                                 to_query_metrics(statistics, retrieval_, response.body.size()));
+        }
+        set_charge(response, statistics.request_charge);
+        add_session(response, target_, scope_);
+        return response;
     }
-    http::Response response = std::move(page).finish(rows.continuation());
-    const QueryStatistics statistics = rows.statistics();
-    if (call.flag("x-ms-documentdb-populatequerymetrics")) {
-        response.headers.add("x-ms-documentdb-query-metrics", to_query_metrics(statistics, response.body.size()));
-    }
-    set_charge(response, statistics.request_charge);
-    add_session(response, target, scope);
-    return response;
-}
+
+private:
+    const Target& target_;
+    const Scope& scope_;
+    const bool wants_metrics_;
+    engine::Retrieval retrieval_;
+    Rows rows_;
+};
 
 }  // namespace
 
@@ -240,11 +248,11 @@ http::Response serve_items(const Call& call, const Target& target) {
     const Scope scope = Scope::of(call, target);
     call.grant.require_items(target, Use::Read, scope.key);
     constexpr std::string_view sql = "SELECT * FROM c";
-    Rows rows = start(call, target, scope, engine::plan_query(target.container(), sql), {});
+    PageReader page(call, target, scope, engine::plan_query(target.container(), sql), {});
     // The feed of one key's items is a query that depends on the key.
     if (call.service.query_log && !scope.key.empty() && call.header("x-ms-continuation").empty())
-        call.service.query_log->add(sql, {}, target, scope.key, rows.statistics().route);
-    return read_page(call, target, scope, rows, [](const Json&) { return true; });
+        call.service.query_log->add(sql, {}, target, scope.key, page.statistics().route);
+    return page.read([](const Json&) { return true; });
 }
 
 http::Response serve_query(const Call& call, const Target& target) {
@@ -256,18 +264,17 @@ http::Response serve_query(const Call& call, const Target& target) {
     if (!scope.is_given) {
         if (auto refusal = refusal_without_scope(call, target, query, parsed)) return std::move(*refusal);
     }
-    engine::refuse_as_the_service(parsed, query.parameters, target.metadata.definition, /*spans_partitions=*/false);
     const ResumeFilter filter(target, query, parsed);
 
-    Rows rows = start(call, target, scope, parsed, query.parameters);
-    const QueryStatistics routed = rows.statistics();
+    PageReader page(call, target, scope, parsed, query.parameters);
+    const QueryStatistics routed = page.statistics();
     const RouteKind route = route_within(scope, routed.route);
     if (call.service.query_log && starts_query(call, target, scope, query)) {
         call.service.query_log->add(original, query.parameters, target, scope.key, route);
     }
     check_fan_out(call, target, query, route);
 
-    http::Response response = read_page(call, target, scope, rows, [&](const Json& row) { return filter.passes(row); });
+    http::Response response = page.read([&](const Json& row) { return filter.passes(row); });
     add_index_metrics(response, call, target, scope, parsed, query.parameters);
     response.headers.add(route_header, to_string(route));
     response.headers.add("x-orrery-partitions",
@@ -285,10 +292,11 @@ http::Response serve_query_plan(const Call& call, const Target& target) {
         explanation = {
             .route = RouteKind::SinglePartition, .prefixes = {key}, .partitions = {{1, explanation.partitions->total}}};
     }
-    engine::refuse_as_the_service(parsed, query.parameters, target.metadata.definition,
-                                  !fixes_one_key(target, query, explanation.route));
-
+    const bool spans_keys = !fixes_one_key(target, query, explanation.route);
+    engine::refuse_as_the_service(parsed, query.parameters, target.metadata.definition, spans_keys);
     const engine::QueryTraits traits = engine::traits_of(parsed, query.parameters, target.metadata.definition);
+    if (spans_keys) refuse_grouping_in_from(parsed, traits);
+
     const std::string_view supported = call.header("x-ms-cosmos-supported-query-features");
     std::vector<std::string_view> needed = features_needed(parsed, traits);
     PlanOptions options = plan_options(call);

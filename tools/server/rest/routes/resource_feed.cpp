@@ -44,7 +44,7 @@ http::Response serve_next_resources(const Call& call, const ResourceFeed& feed, 
             step = resources.size() / 2;
             continue;
         }
-        for (const Json& row : rows) page.add(row);
+        for (const Json& row : rows) page.add_computed(row);
         if (is_last) return std::move(page).finish();
         rows_left -= rows.size();
         page_bytes = bytes;
@@ -70,7 +70,7 @@ http::Response serve_page(const Call& call, const ResourceFeed& feed) {
 
     Rows rows = query.run(name ? read_if_present(feed, *name) : feed.list({}, SIZE_MAX), call.query_options());
     FeedPage page(feed.parent_rid, feed.list_name);
-    for (const Json& row : rows) page.add(row);
+    for (const Json& row : rows) page.add_computed(row);
     return std::move(page).finish(rows.continuation());
 }
 

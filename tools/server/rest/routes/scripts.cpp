@@ -32,8 +32,8 @@ http::Response execute(const Call& call, const Target& target) {
     const std::string_view name = call.address.last_name();
     const std::optional<QueryLog>& log = call.service.query_log;
     scripting::Footprint footprint;
-    scripting::ProcedureResult result =
-        scripting::execute_procedure(target.container(), name, key, call.text(), {}, log ? &footprint : nullptr);
+    scripting::ProcedureResult result = scripting::execute_procedure(target.container(), name, key, call.text(),
+                                                                     call.script_limits(), log ? &footprint : nullptr);
     if (log) log->add_procedure(name, target, key, footprint);
 
     http::Response response{.body = std::move(result.body)};

@@ -132,14 +132,24 @@ class HierarchicalKeyScenarios {
     }
 
     @Test
-    void theChangeFeedOfAPrefixIsResumedAcrossSplits() {
-        Feed feed = new Feed(container,
-            CosmosChangeFeedRequestOptions.createForProcessingFromBeginning(FeedRange.forLogicalPartition(BIG)));
-        List<String> seen = ids(feed.drain());
-        assertEquals(idsUnder(30, "big"), seen);
+    void theChangeFeedOfAKeyIsResumedAcrossSplits() {
+        PartitionKey full = key("big", "u2", "s7");
+        Feed feed = feedOf(full);
+        assertEquals(List.of("e007"), ids(feed.drain()));
         growUntilTheBigTenantSpansPartitions();
-        seen.addAll(ids(feed.drain()));
-        assertEquals(idsUnder(90, "big"), sorted(seen));
+        container.createItem(json("{'id': 'later', 'tenant': 'big', 'user': 'u2', 'session': 's7'}"));
+        assertEquals(List.of("later"), ids(feed.drain()));
+    }
+
+    /** For the change feed, the SDK sends a prefix as if it were a key. */
+    @Test
+    void theChangeFeedOfAPrefixIsRefusedAsByTheService() {
+        assertEquals(1001, assertStatus(400, feedOf(BIG)::drain).getSubStatusCode());
+    }
+
+    private Feed feedOf(PartitionKey key) {
+        return new Feed(container,
+            CosmosChangeFeedRequestOptions.createForProcessingFromBeginning(FeedRange.forLogicalPartition(key)));
     }
 
     @Test

@@ -108,6 +108,7 @@ class ProcessorScenarios {
         fill(container, Support.items(100, 140));
         awaitItems(140);
         assertFalse(seen.get("second").isEmpty());
+        eventually(() -> assertEquals(0, lag(first)));
     }
 
     @ParameterizedTest(name = "theLagIsTheNumberOfUnreadChanges({0})")
