@@ -100,7 +100,7 @@ Account prepare_account(const Arguments& arguments, rest::Options& options) {
     harness::Seed seed;
     if (const auto folder = arguments.find(seed_folder_option)) {
         if (!is_in_memory) account = open_if_present(arguments);
-        seed = harness::Seed(*folder, account, options.container_settings);
+        seed = harness::Seed(*folder, account, options);
     }
     if (!account) account = is_in_memory ? Account::in_memory() : open_account(arguments, IfMissing::Create);
     seed.plant(*account);

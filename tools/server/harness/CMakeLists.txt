@@ -1,1 +1,1 @@
-orrery_add_layer(harness USES core engine_internal cli http)
+orrery_add_layer(harness USES core engine_internal cli http scripting rest)

@@ -5,17 +5,17 @@
 #include "core/json/checks.h"
 #include "core/json/files/file_names.h"
 #include "core/json/members.h"
-#include "orrery/item_source.h"
 #include "tools/cli/arguments/input.h"
 #include "tools/cli/arguments/settings.h"
 #include "tools/cli/terminal/terminal.h"
+#include "tools/server/harness/seed_items.h"
+#include "tools/server/rest/request/quotas.h"
 
 namespace orrery::harness {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view definition_name = "container.json";
 constexpr std::string_view own_settings = "orrery";
 /// A container has this among its own settings until its items are stored, so an interrupted start can be finished.
 constexpr std::string_view unfinished_mark = "seeding";
@@ -51,7 +51,7 @@ std::vector<fs::path> folders_in(const fs::path& folder) try {
     refuse_layout(folder, error.code().message());
 }
 
-DefinitionFile read_seed_definition(const fs::path& folder, const std::string& database, const Json& settings) {
+DefinitionFile read_seed_definition(const fs::path& folder, const std::string& database, const rest::Options& options) {
     const fs::path path = folder / definition_name;
     if (!fs::exists(path)) refuse_layout(folder, "this folder has no container.json");
     const std::string text = cli::read_text_file(path);
@@ -60,8 +60,11 @@ DefinitionFile read_seed_definition(const fs::path& folder, const std::string& d
         for (const std::string& warning : file.warnings) cli::say("warning: " + warning);
         file.properties.id = folder.filename();
         if (!file.properties.definition[own_settings].is_defined())
-            file.properties =
-                ContainerProperties::from_json(with_member(file.properties.to_json(), own_settings, settings));
+            file.properties = ContainerProperties::from_json(
+                with_member(file.properties.to_json(), own_settings, options.container_settings));
+        for (const std::optional<Throughput>& throughput : {file.throughput, file.shared_throughput}) {
+            if (throughput) rest::check_throughput_quota(options, *throughput);
+        }
         return file;
     });
 }
@@ -77,42 +80,45 @@ bool is_unfinished(const Container& container) {
     return container.properties().definition[own_settings][unfinished_mark].is_defined();
 }
 
-/// Returns the items as a container in `trial` has stored them, which gives an id to each that has none.
 std::vector<Json> try_container(const Database& trial, const fs::path& folder, DefinitionFile definition) {
     definition.properties.throttle = false;
     const Container container = blaming(folder / definition_name, [&] {
         return trial.create_container(definition.properties, {.throughput = definition.throughput});
     });
     cli::report_warnings(container);
-    std::vector<ImportSource> files = json::expand_folders({{folder}});
-    std::erase_if(files, [&](const ImportSource& file) { return file.name == folder / definition_name; });
-    if (files.empty()) return {};
-    for (const std::string& warning : container.import_items(files).warnings) cli::warn_of_input(warning);
-    return container.query("SELECT * FROM c").to_vector();
+    return read_seed_items(folder, container);
+}
+
+bool has_database(const Account& account, std::string_view id) {
+    return std::ranges::any_of(account.databases(), [&](const Database& each) { return each.id() == id; });
 }
 
 }  // namespace
 
-Seed::Seed(const fs::path& folder, const std::optional<Account>& account, const Json& settings) {
-    for (const fs::path& each : folders_in(folder)) databases_.push_back(read_database(each, account, settings));
+Seed::Seed(const fs::path& folder, const std::optional<Account>& account, const rest::Options& options) {
+    std::size_t missing = 0;
+    for (const fs::path& each : folders_in(folder))
+        missing += databases_.emplace_back(read_database(each, account, options)).missing;
     if (databases_.empty()) refuse_layout(folder, "this folder has no database");
+    blaming(folder, [&] { rest::check_account_quota(options, account, missing); });
 }
 
 Seed::DatabaseSeed Seed::read_database(const fs::path& folder, const std::optional<Account>& account,
-                                       const Json& settings) {
+                                       const rest::Options& options) {
     DatabaseSeed seed{.id = folder.filename()};
+    if (!account || !has_database(*account, seed.id)) ++seed.missing;
     for (const fs::path& each : folders_in(folder)) {
-        const DefinitionFile definition = read_seed_definition(each, seed.id, settings);
+        const DefinitionFile definition = read_seed_definition(each, seed.id, options);
         if (!seed.throughput) seed.throughput = definition.shared_throughput;
         const std::optional<Container> stored =
             account ? find_container(*account, seed.id, definition.properties.id) : std::nullopt;
         // For a container that exists, this only checks that it has the keys of the definition.
         if (stored)
             blaming(each, [&] { account->database(seed.id).create_container_if_not_exists(definition.properties); });
+        if (!stored) ++seed.missing;
         if (!stored || is_unfinished(*stored)) seed.containers.push_back({each, definition});
     }
-    // The clock stands still, so that no item expires before it is read back.
-    const Account trial = Account::in_memory({.clock = [now = std::chrono::system_clock::now()] { return now; }});
+    const Account trial = Account::in_memory();
     const Database database = blaming(folder, [&] { return trial.create_database(seed.id, seed.throughput); });
     for (ContainerSeed& each : seed.containers) each.items = try_container(database, each.folder, each.definition);
     return seed;
@@ -125,10 +131,11 @@ void Seed::plant(const Account& account) const {
             ContainerProperties marked = definition.properties;
             marked.definition = with_member(marked.definition, own_settings,
                                             with_member(marked.definition[own_settings], unfinished_mark, true));
+            marked.throttle = false;
             const Container container =
                 database.create_container_if_not_exists(marked, {.throughput = definition.throughput});
             if (!is_unfinished(container)) continue;
-            container.import_from(RangeSource(items), {.upsert = true});
+            for (const Json& item : items) container.upsert_item(item);
             container.replace(definition.properties);
         }
     }

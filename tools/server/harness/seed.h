@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "orrery/account.h"
+#include "tools/server/rest/service/options.h"
 
 namespace orrery::harness {
 
@@ -15,11 +16,12 @@ namespace orrery::harness {
 class Seed {
 public:
     Seed() = default;
-    /// The items of containers that `account` already has are not read. `settings` is the `orrery` member for a
-    /// definition that has none. Throws an Error that names the file or folder at fault.
-    Seed(const std::filesystem::path& folder, const std::optional<Account>& account, const Json& settings);
+    /// The items of containers that `account` already has are not read. The server's `options` give the quotas, and the
+    /// settings of a definition that has none. Throws an Error that names the file or folder at fault.
+    Seed(const std::filesystem::path& folder, const std::optional<Account>& account, const rest::Options& options);
 
-    /// Creates and fills the containers that are missing, and finishes any that an earlier call left unfinished.
+    /// Creates and fills the containers that are missing, and finishes any that an earlier call left unfinished. Each
+    /// item is a write of its own, in the order of the files, as if an application had made them.
     void plant(const Account& account) const;
 
 private:
@@ -32,10 +34,11 @@ private:
         std::string id;
         std::optional<Throughput> throughput{};
         std::vector<ContainerSeed> containers{};
+        std::size_t missing = 0;  ///< How many of the database and its containers the account lacks.
     };
 
     static DatabaseSeed read_database(const std::filesystem::path& folder, const std::optional<Account>& account,
-                                      const Json& settings);
+                                      const rest::Options& options);
 
     std::vector<DatabaseSeed> databases_;
 };

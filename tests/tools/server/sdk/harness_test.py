@@ -61,6 +61,8 @@ class HarnessTest(unittest.TestCase):
     def test_a_fault_in_a_seed_is_named_and_leaves_no_account(self) -> None:
         for name, content, message in (
                 ("shop/orders/third.jsonl", b'{"id":"c","k":"q"}\n{"id":"d","k":"p","n":1}\n', "third.jsonl:2"),
+                ("shop/orders/deeper/container.json", {}, "deeper/container.json:1: this is the definition"),
+                ("shop/orders/Container (1).json", DEFINITION, "Container (1).json:1: this is the definition"),
                 ("shop/items.json", [], "items.json: this file is not in the folder of a container"),
                 ("shop/z/items.json", [], "z: this folder has no container.json"),
                 ("shop/z/container.json", {"partitionKey": {"paths": ["/a.b"]}}, "z/container.json: "),
@@ -71,6 +73,54 @@ class HarnessTest(unittest.TestCase):
         self.seed = ("--seed", str(self.folder / "none"))
         self.refused("none: No such file")
         self.assertFalse((self.folder / "data").exists())
+
+    def warnings_of_a_start(self) -> tuple[Server, list[str]]:
+        with open(self.folder / "log", "wb") as log:
+            server = Server(self, *self.seed, account=MEMORY, errors=log)
+        return server, (self.folder / "log").read_text().replace(f"{self.folder}/seed/", "").splitlines()
+
+    def test_a_backup_is_left_out_with_a_warning(self) -> None:
+        self.assertEqual(self.warnings_of_a_start()[1], [])
+        self.write("shop/orders/container.json.bak", DEFINITION)
+        self.write("shop/orders/first.json.orig", [{"id": "old", "k": "p"}])
+        server, warnings = self.warnings_of_a_start()
+        self.assertEqual(server.send("GET", f"{ORDERS}/docs").ids(), ["a", "b"])
+        self.assertEqual(re.findall(r"warning: shop/orders/(\S+) is left out", "\n".join(warnings)),
+                         ["container.json.bak", "first.json.orig"])
+
+    def test_a_key_that_no_item_has_gets_a_warning(self) -> None:
+        self.write("shop/z/container.json", {"partitionKey": {"paths": ["/a", "/b"], "kind": "MultiHash", "version": 2}})
+        self.write("shop/z/items.json", [{"B": 1}, {"a": None, "B": 2}])
+        [warning] = self.warnings_of_a_start()[1]
+        self.assertIn("shop/z: no item has a value at /b", warning)
+
+    def test_items_are_written_in_the_order_of_their_files(self) -> None:
+        names = [str(n * 37 % 250) for n in range(250)]
+        self.write("shop/z/container.json", {"partitionKey": {"paths": ["/k"]}, "orrery": {"throttle": True}})
+        for part, start in ("part-2", 0), ("part-10", 125):
+            self.write(f"shop/z/{part}.json", [{"id": name, "k": int(name) % 3} for name in names[start:start + 125]])
+        server = Server(self, *self.seed, account=MEMORY)
+        for _ in "start", "reset":
+            changes = server.send("GET", "/dbs/shop/colls/z/docs", None,
+                                  {"A-IM": "Incremental Feed", "x-ms-max-item-count": "-1"})
+            self.assertEqual([item["id"] for item in changes.body["Documents"]], names)
+            self.assertEqual(server.send("POST", "/reset").status, 204)
+
+    def test_a_seed_is_held_to_the_quotas(self) -> None:
+        path = self.write("shop/notes/container.json", {"resource": DEFINITION, "options": {"throughput": 1_000_100}})
+        self.refused("notes/container.json: throughput can be at most 1000000 RU/s")
+        Server(self, *self.seed, "--no-quotas", account=MEMORY)
+        path.write_text(json.dumps(DEFINITION))
+        for number in range(496):
+            (self.folder / "seed" / f"d{number}").mkdir()
+        self.orrery("create", "-c", "shop/other", "--partition-key", "/k", *self.durable).check_returncode()
+        for _ in "start", "restart":
+            Server(self, *self.seed, account=self.durable)
+        self.write("shop/more/container.json", DEFINITION)
+        self.refused("at most 500 databases and containers")
+        Server(self, *self.seed, account=MEMORY)
+        self.write("shop/yet/container.json", DEFINITION)
+        self.refused("at most 500 databases and containers", *MEMORY)
 
     def test_a_restart_adds_only_the_containers_that_are_missing(self) -> None:
         first = Server(self, *self.seed, account=self.durable)
