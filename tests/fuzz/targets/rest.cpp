@@ -103,6 +103,58 @@ void sign(http::Request& request) {
     request.headers.add("authorization", percent_encode("type=master&ver=1.0&sig=" + options().master_key.sign(text)));
 }
 
+std::string request(std::string_view line, const std::string& headers = "", std::string_view body = "") {
+    return fmt::format("{} HTTP/1.1\r\nHost: h\r\n{}\r\n{}", line, headers, body) + '\0';
+}
+
+std::string header(std::string_view name, std::string_view value) {
+    return fmt::format("{}: {}\r\n", name, value);
+}
+
+/// Each has a good operation before its fault, which must then not be done.
+void add_malformed_batches(const std::string& headers, std::vector<std::string>& inputs) {
+    const auto add = [&](const std::string& form, std::string_view body) {
+        inputs.push_back(request("POST /dbs/d/colls/c/docs", headers + form, body));
+    };
+    for (const std::string_view rest : {"", "5]", "{}]", R"({"operationType": "Drop", "id": "a"}])",
+                                        R"({"operationType": "Upsert", "resourceBody": []}])",
+                                        R"({"operationType": "Read", "id": "a", "partitionKey": "["}])",
+                                        R"({"operationType": "Patch", "id": "a", "resourceBody": [{"op": 1}]}])"}) {
+        add("", fmt::format(R"([{{"operationType": "Delete", "id": "a"}}, {})", rest));
+    }
+    const std::string good = binary_operation(4, "a", "");
+    for (const std::string& bad :
+         {good.substr(0, 20), good.substr(0, good.size() - 4), "82" + good.substr(2), good + "1409FFFFFFFFFF",
+          good + "1E0E78", binary_operation(3, "a", ""), binary_operation(0, "", "{"),
+          binary_operation(0, "", "\x80\xE8"), binary_operation(1, "a", "{}")}) {
+        add(header("x-fuzz-rows", "1"), fmt::format("{}\n{}", good, bad));
+    }
+    const std::string row = partition::from_hex(good);
+    const std::string whole = partition::to_hex(hybrid_row::write_records({&row, 1}));
+    const std::string record = whole.substr(whole.size() - good.size() - 26);
+    // A record that is cut short, one with a wrong checksum, and one that claims more bytes than there can be.
+    for (const std::string& bad : {record.substr(0, 16), record.substr(0, record.size() - 2) + "7F",
+                                   record.substr(0, 10) + "FFFFFF7F" + record.substr(18)}) {
+        add(header("x-fuzz-hex", "1"), whole + bad);
+    }
+}
+
+void add_malformed_bodies(const std::string& key, std::vector<std::string>& inputs) {
+    for (const std::string_view is_atomic : {"true", "false"}) {
+        add_malformed_batches(
+            key + header("x-ms-cosmos-is-batch-request", "true") + header("x-ms-cosmos-batch-atomic", is_atomic),
+            inputs);
+    }
+    for (const std::string& body :
+         {std::string(), std::string(R"({"id": "a", "k": "t", "j": 1)"), std::string("[1]"),
+          std::string("{\"id\": \"\xFF\"}"), std::string("\x80\xEA\x01"), std::string(200, '[')}) {
+        inputs.push_back(request("PUT /dbs/d/colls/c/docs/a", key, body) +
+                         request("PATCH /dbs/d/colls/c/docs/a", key, body) +
+                         request("POST /dbs/d/colls/c/docs", key + header("x-ms-documentdb-isquery", "true"), body) +
+                         request("PUT /dbs/d/colls/c", "", body));
+    }
+}
+
 }  // namespace
 
 void run(std::string_view input) {
@@ -138,12 +190,6 @@ void run(std::string_view input) {
 }
 
 std::vector<std::string> seeds() {
-    const auto request = [](std::string_view line, const std::string& headers = "", std::string_view body = "") {
-        return fmt::format("{} HTTP/1.1\r\nHost: h\r\n{}\r\n{}", line, headers, body) + '\0';
-    };
-    const auto header = [](std::string_view name, std::string_view value) {
-        return fmt::format("{}: {}\r\n", name, value);
-    };
     const std::string key = header("x-ms-documentdb-partitionkey", R"(["t",1])");
     const std::string is_query = header("x-ms-documentdb-isquery", "true");
     const std::string is_batch = header("x-ms-cosmos-is-batch-request", "true");
@@ -215,6 +261,7 @@ std::vector<std::string> seeds() {
     inputs.push_back(request("GET /dbs/d/colls/c/docs/a", key + header("x-ms-session-token", "0:-1#1,1:2#3#4=5") +
                                                               header("x-ms-consistency-level", "Session") +
                                                               header("x-ms-version", "2020-07-15")));
+    add_malformed_bodies(key, inputs);
     const std::string asks_for_plan =
         header("x-ms-cosmos-is-query-plan-request", "true") +
         header("x-ms-cosmos-supported-query-features",
