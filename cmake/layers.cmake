@@ -49,7 +49,7 @@ function(orrery_link_headers name path)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${path} ${link} SYMBOLIC)
 endfunction()
 
-set(orrery_store_rooms format backends catalog feed tiles write account bulk upgrade)
+set(orrery_store_rooms format backends catalog feed search tiles write account bulk upgrade)
 
 # Sets `result` to the layers that the other arguments name. `core` and `store` each stand for all of their rooms.
 function(orrery_expand_layers result)

@@ -22,8 +22,9 @@ endfunction()
 set(expect_output ${CMAKE_CURRENT_SOURCE_DIR}/support/expect-output)
 
 # The tests of a folder of the project are at the same path here. The others cut across the project.
-set(suites core/support core/json core/partition core/functions parser planner store store/tiles store/reliability
-           store/power_cuts store/upgrade executor engine tools/advisor tools/cli compatibility documentation fuzz layers limits)
+set(suites core/support core/json core/partition core/functions parser planner store store/search store/tiles
+           store/reliability store/power_cuts store/upgrade executor engine tools/advisor tools/cli compatibility
+           documentation fuzz layers limits)
 if(ORRERY_BUILD_SERVER)
   list(APPEND suites tools/server/http tools/server/rest tools/server/scripting tools/server/sdk)
 endif()

@@ -1,1 +1,1 @@
-orrery_add_layer(indexing USES support json)
+orrery_add_layer(indexing USES support json partition)

@@ -16,14 +16,18 @@ std::string_view text_or(json::Value value, std::string_view otherwise) {
 
 }  // namespace
 
-std::string_view language_tag(json::Value policy, const std::optional<ColumnPath>& path) {
-    std::string_view tag = text_or(policy.member("defaultLanguage"), service_tags[0]);
+TextLanguages::TextLanguages(json::Value policy)
+    : default_tag_(text_or(policy.member("defaultLanguage"), service_tags[0])) {
     for (const json::Value entry : policy.member("fullTextPaths").elements()) {
-        const json::Value text = entry.member("path");
-        if (path && text.is_string() && ColumnPath::parse(text.as_string()).text() == path->text())
-            tag = text_or(entry.member("language"), tag);
+        const json::Value path = entry.member("path");
+        const json::Value tag = entry.member("language");
+        if (path.is_string() && tag.is_string()) tags_[ColumnPath::parse(path.as_string()).text()] = tag.as_string();
     }
-    return tag;
+}
+
+std::string_view TextLanguages::tag_of(const std::optional<ColumnPath>& path) const {
+    const auto found = path ? tags_.find(path->text()) : tags_.end();
+    return found != tags_.end() ? found->second : default_tag_;
 }
 
 bool is_service_language(std::string_view tag) {

@@ -5,6 +5,15 @@
 
 #include "core/json/vectors/vector.h"
 
+namespace orrery::functions {
+enum class Language : std::uint8_t;
+}
+
+namespace orrery::store::search {
+class TextIndex;
+class VectorIndex;
+}  // namespace orrery::store::search
+
 namespace orrery::executor {
 
 using json::Index;
@@ -42,8 +51,19 @@ public:
     /// as the greatest sets no bound.
     virtual bool may_hold(Path /*path*/, json::Value /*least*/, json::Value /*greatest*/) { return true; }
 
+    /// The search indexes of the values at `path`, whose entries are these. Null where there is none.
+    virtual store::search::TextIndex* text_index(Path /*path*/, functions::Language /*language*/) { return nullptr; }
+    virtual store::search::VectorIndex* vector_index(Path /*path*/) { return nullptr; }
+
 protected:
     ~Documents() = default;
+};
+
+/// Where the values of a term are, with an entry for each row of a batch.
+struct Place {
+    Documents* documents;
+    Path path;
+    Selection entries;
 };
 
 /// Documents that are items.

@@ -68,8 +68,9 @@ Vector Evaluator::compute(const Term& term, Batch& batch) {
                                 return Vector::of(out);
                             });
         case TermKind::Compare: {
-            const std::span<Vector> operands = evaluate_operands(term, batch);
-            return compare(term.comparison, operands[0], operands[1], size, arena);
+            const Vector left = evaluate_to_compare(term.operand(0), term.operand(1), batch);
+            const Vector right = evaluate_to_compare(term.operand(1), term.operand(0), batch);
+            return compare(term.comparison, left, right, size, arena);
         }
         case TermKind::Not: return negate(evaluate(term.operand(0), batch), size, arena);
         case TermKind::In: return test_membership(term, batch);
@@ -93,6 +94,7 @@ std::span<Vector> Evaluator::evaluate_operands(const Term& term, Batch& batch) {
 }
 
 Vector Evaluator::call(const Term& term, Batch& batch) {
+    if (const std::optional<Vector> found = search(term, batch)) return *found;
     if (planner::means(term, functions::Meaning::Membership) && term.operands.size() == 3) {
         const std::optional<Value> wanted = workspace.execution.bindings.value_of(term.operand(1));
         const std::optional<Value> is_partial = workspace.execution.bindings.value_of(term.operand(2));

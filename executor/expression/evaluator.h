@@ -1,9 +1,13 @@
 #pragma once
 
+#include <map>
+
 #include "executor/batch/batch.h"
 #include "executor/batch/workspace.h"
 
 namespace orrery::executor {
+
+class IndexedCall;
 
 /// Evaluates terms for all rows of a batch at once. It gives the values that planner::Interpreter gives row by row.
 /// Results are in the workspace's arena or borrow from the source, and so last as long as the batch.
@@ -26,6 +30,12 @@ public:
     /// False if the source can tell, without reading it, that `term` is outside the bounds in every row.
     bool may_lie_within(const planner::Term& term, json::Value least, json::Value greatest, Batch& batch);
 
+    /// Nothing unless `term` only leads into documents, and has an entry there in every row.
+    std::optional<Place> place_of(const planner::Term& term, Batch& batch);
+
+    /// Null unless a search index can answer `call`. The result lasts as long as the evaluator.
+    const IndexedCall* indexed(const planner::Term& call);
+
     Workspace& workspace;
     json::Arena& arena;
 
@@ -43,6 +53,11 @@ private:
     std::optional<Vector> read(const planner::Term& term, Batch& batch, json::Need need);
     std::optional<Vector> search_arrays(const planner::Term& arrays, json::Value wanted, bool is_partial, Batch& batch);
 
+    // search.cpp
+    std::optional<Vector> search(const planner::Term& call, Batch& batch);
+    /// Values that compare with `other` as those of `term` do.
+    Vector evaluate_to_compare(const planner::Term& term, const planner::Term& other, Batch& batch);
+
     // evaluator.cpp
     Vector compute(const planner::Term& term, Batch& batch);
     Vector call(const planner::Term& term, Batch& batch);
@@ -55,6 +70,7 @@ private:
     std::span<Vector> evaluate_operands(const planner::Term& term, Batch& batch);
 
     SubqueryRunner run_subquery_;
+    std::map<const planner::Term*, std::shared_ptr<const IndexedCall>> indexed_calls_;
 };
 
 }  // namespace orrery::executor

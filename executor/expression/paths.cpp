@@ -112,10 +112,15 @@ std::optional<Vector> Evaluator::read(const Term& term, Batch& batch, Need need)
     return values;
 }
 
-std::optional<ListVector> Evaluator::evaluate_lists(const Term& term, Batch& batch) {
+std::optional<Place> Evaluator::place_of(const Term& term, Batch& batch) {
     const std::optional<Location> location = locate(term, batch);
     if (!location || location->rows.size() < batch.size()) return std::nullopt;
-    return location->documents->read_lists(location->path, location->entries, arena);
+    return Place{location->documents, location->path, location->entries};
+}
+
+std::optional<ListVector> Evaluator::evaluate_lists(const Term& term, Batch& batch) {
+    const std::optional<Place> place = place_of(term, batch);
+    return place ? place->documents->read_lists(place->path, place->entries, arena) : std::nullopt;
 }
 
 bool Evaluator::may_lie_within(const Term& term, Value least, Value greatest, Batch& batch) {

@@ -17,6 +17,8 @@ public:
     /// It is empty where there is no bound.
     std::string_view bytes() const { return bytes_; }
     void set(std::string_view bytes);
+    /// The first part of the bound. It is undefined if there is none, or if it cannot be read back.
+    json::Value first_value() const { return values_.empty() ? json::Value() : values_.front(); }
 
     /// Leaves out some of the rows that come after the bound or, for a floor, before it. Comparing the normalised keys
     /// of the others settles the rest.

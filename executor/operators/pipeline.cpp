@@ -23,8 +23,11 @@ Operator& Pipeline::build(const PipelinePlan& plan) {
         if (const auto* enumerate = std::get_if<planner::Enumerate>(&operators[number])) {
             chain_.push_back(make_enumerate(source, enumerate->slot, number, workspace));
         } else if (const auto* rank = std::get_if<planner::Rank>(&operators[number])) {
-            const auto score = [this, &plan](Batch& batch) { return plan.scorer(batch, evaluator); };
-            chain_.push_back(make_compute(source, rank->slot, score, number, workspace));
+            const auto score = [this, &plan](Batch& batch) { return plan.scorer.score(batch, evaluator); };
+            add_scores(rank->is_search ? plan.scorer.index.get() : nullptr, rank->slot, score, number);
+        } else if (const auto* search = std::get_if<planner::Search>(&operators[number])) {
+            const auto score = [this, search](Batch& batch) { return evaluator.evaluate(*search->score, batch); };
+            add_scores(evaluator.indexed(*search->score), search->slot, score, number);
         } else {
             const auto& keys = std::get<planner::Normalize>(operators[number]);
             const auto key_of = [this, &keys](Batch& batch) {
@@ -35,6 +38,13 @@ Operator& Pipeline::build(const PipelinePlan& plan) {
         ++number;
     }
     return *chain_.back();
+}
+
+/// With an `index`, only the rows that may reach the cutoff are scored.
+void Pipeline::add_scores(const IndexedCall* index, planner::Slot slot, std::function<Vector(Batch&)> score,
+                          OperatorNumber number) {
+    if (index != nullptr) chain_.push_back(make_candidates(*chain_.back(), *index, cutoff, number, evaluator));
+    chain_.push_back(make_compute(*chain_.back(), slot, std::move(score), number, workspace));
 }
 
 }  // namespace orrery::executor

@@ -1,13 +1,17 @@
 #pragma once
 
 #include "executor/batch/source.h"
+#include "executor/operators/candidates.h"
 #include "executor/operators/steps.h"
 #include "planner/physical/operators.h"
 
 namespace orrery::executor {
 
-/// Gives each row of a batch its score in ORDER BY RANK. It is called from several threads.
-using Scorer = std::function<Vector(Batch& batch, Evaluator& evaluator)>;
+/// Gives rows their scores in ORDER BY RANK. It is used from several threads.
+struct Scorer {
+    std::function<Vector(Batch& batch, Evaluator& evaluator)> score;
+    std::shared_ptr<const IndexedCall> index{};  ///< Bounds those scores, if it is set.
+};
 
 /// What the threads of a pipeline share: a source, and the operators of the plan from `first` up to `end`. None of
 /// those may be an Aggregate or come after the Sort.
@@ -29,9 +33,12 @@ public:
 
     Workspace workspace;
     Evaluator evaluator;
+    Cutoff cutoff;
 
 private:
     Operator& build(const PipelinePlan& plan);
+    void add_scores(const IndexedCall* index, planner::Slot slot, std::function<Vector(Batch&)> score,
+                    OperatorNumber number);
 
     Chain chain_;
 

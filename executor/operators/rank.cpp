@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include "core/functions/search/ranking.h"
+#include "executor/search/text_search.h"
 
 namespace orrery::executor {
 namespace {
@@ -19,6 +22,36 @@ Vector item_numbers(Batch& batch, json::Arena& arena) {
     return static_cast<Items&>(*item.documents).numbers(item.entries, arena);
 }
 
+functions::TermCounts count_terms(const functions::SearchTerms& terms, Value text, Workspace& workspace) {
+    workspace.tick();
+    return terms.count_in(text, workspace.calls);
+}
+
+/// Gathers the statistics of the texts that one thread reads.
+struct WordCounter {
+    WordCounter(Pipeline& rows, const planner::Ranking::Scorer& of, const functions::SearchTerms& wanted)
+        : pipeline(rows), scorer(of), terms(wanted) {}
+
+    void consume() {
+        std::optional<Vector> texts;
+        const auto read = [&](Batch& rows) {
+            const auto place = scorer.has_index ? pipeline.evaluator.place_of(*scorer.subject, rows) : std::nullopt;
+            const bool is_added = place && add_from_index(*place, terms, corpus, pipeline.workspace);
+            texts = is_added ? std::nullopt : std::optional(pipeline.evaluator.evaluate(*scorer.subject, rows));
+        };
+        while (const Batch* batch = pipeline.output.next(read)) {
+            for (std::size_t row = 0; texts && row < batch->size(); ++row)
+                corpus.add(count_terms(terms, (*texts)[row], pipeline.workspace));
+        }
+    }
+    void finish() {}
+
+    Pipeline& pipeline;
+    const planner::Ranking::Scorer& scorer;
+    const functions::SearchTerms& terms;
+    functions::CorpusStatistics corpus;
+};
+
 /// One scoring function, ready to score rows. Safe to share between threads.
 class Score {
 public:
@@ -26,55 +59,41 @@ public:
         : subject_(*scorer.subject) {
         if (!scorer.search_terms) return;
         Workspace workspace(execution);
-        std::vector<Value> terms;
-        for (const Value term : execution.bindings.value_of(*scorer.search_terms)->elements()) terms.push_back(term);
-        terms_.emplace(terms, scorer.language, workspace.calls);
-        for (const auto& counted : drain<WordCounter>(execution, {items.scan_all()}, *this))
-            corpus_.merge(counted->corpus);
+        std::vector<Value> listed;
+        for (const Value term : execution.bindings.value_of(*scorer.search_terms)->elements()) listed.push_back(term);
+        const functions::SearchTerms& terms = terms_.emplace(listed, scorer.language, workspace.calls);
+
+        functions::CorpusStatistics corpus{.texts_with_term = std::vector<std::uint64_t>(terms.terms().size())};
+        for (const auto& counted : drain<WordCounter>(execution, {items.scan_all()}, scorer, terms))
+            corpus.merge(counted->corpus);
+        bm25_ = functions::Bm25(corpus);
+        if (scorer.has_index)
+            index =
+                make_text_search(subject_, {functions::TextCall::Kind::Score, scorer.language, terms.phrases(), bm25_});
     }
 
     /// A row without a score gets NaN.
     const double* of(Batch& batch, Evaluator& evaluator) const {
+        if (const std::optional<Place> place = index ? evaluator.place_of(subject_, batch) : std::nullopt) {
+            if (const std::optional<Vector> scores = index->values(*place, evaluator.workspace))
+                return scores->numbers();
+        }
         const Vector subjects = evaluator.evaluate(subject_, batch);
         double* scores = evaluator.arena.allocate_array<double>(batch.size());
         for (std::size_t row = 0; row < batch.size(); ++row) {
             const Value subject = subjects[row];
-            scores[row] = terms_ ? corpus_.score(count_terms(subject, evaluator.workspace))
+            scores[row] = terms_ ? bm25_.score(count_terms(*terms_, subject, evaluator.workspace))
                                  : (subject.is_number() ? subject.as_number() : std::nan(""));
         }
         return scores;
     }
 
+    std::shared_ptr<const IndexedCall> index;
+
 private:
-    struct WordCounter {
-        WordCounter(Pipeline& rows, const Score& of) : pipeline(rows), score(of) {}
-
-        void consume() {
-            Vector texts;
-            while (const Batch* batch = pipeline.output.next(
-                       [&](Batch& rows) { texts = pipeline.evaluator.evaluate(score.subject_, rows); })) {
-                for (std::size_t row = 0; row < batch->size(); ++row)
-                    corpus.add(score.count_terms(texts[row], pipeline.workspace));
-            }
-        }
-        void finish() {}
-
-        Pipeline& pipeline;
-        const Score& score;
-        functions::CorpusStatistics corpus;
-    };
-
-    functions::TermCounts count_terms(Value text, Workspace& workspace) const {
-        workspace.tick();
-        const json::Arena::Mark mark = workspace.arena.mark();
-        functions::TermCounts counts = terms_->count_in(text, workspace.calls);
-        workspace.arena.rewind(mark);
-        return counts;
-    }
-
     const planner::Term& subject_;
     std::optional<functions::SearchTerms> terms_;
-    functions::CorpusStatistics corpus_;
+    functions::Bm25 bm25_;
 };
 
 /// Each function's score for the rows that one thread has read.
@@ -103,12 +122,11 @@ struct ScoreTable {
     std::vector<std::vector<double>> columns;
 };
 
-/// An item's number and its score.
-using FusedScore = std::pair<std::int64_t, double>;
+/// The fused score of each item, by its number.
+using FusedScores = boost::unordered_flat_map<std::int64_t, double>;
 
-/// Returns the scores in the order of the items' numbers.
-std::vector<FusedScore> fuse(Execution& execution, const PipelinePlan& rows, const std::vector<Score>& scores,
-                             const planner::TermPtr& weights) {
+FusedScores fuse(Execution& execution, const PipelinePlan& rows, const std::vector<Score>& scores,
+                 const planner::TermPtr& weights) {
     const auto tables = drain<ScoreTable>(execution, rows, scores);
     ScoreTable& all = *tables.front();
     for (const auto& part : std::span(tables).subspan(1)) {
@@ -122,9 +140,9 @@ std::vector<FusedScore> fuse(Execution& execution, const PipelinePlan& rows, con
         columns.push_back({.scores = all.columns[i],
                            .weight = weights ? execution.bindings.value_of(*weights)->element(i).as_number() : 1});
     }
-    std::vector<FusedScore> fused;
-    for (const double score : functions::fuse_ranks(columns)) fused.emplace_back(all.items[fused.size()], score);
-    std::ranges::sort(fused, {}, &FusedScore::first);
+    const std::vector<double> totals = functions::fuse_ranks(columns);
+    FusedScores fused(totals.size());
+    for (std::size_t row = 0; row < totals.size(); ++row) fused.emplace(all.items[row], totals[row]);
     return fused;
 }
 
@@ -135,23 +153,22 @@ Scorer prepare_rank(Execution& execution, OperatorNumber number, ItemScanner& it
     std::vector<Score> scores;
     for (const planner::Ranking::Scorer& scorer : ranking.scorers) scores.emplace_back(execution, scorer, items);
     if (scores.size() == 1) {
-        return [score = std::move(scores.front())](Batch& batch, Evaluator& evaluator) {
-            return Vector::of(score.of(batch, evaluator));
-        };
+        const Score& only = scores.front();
+        return {[only](Batch& batch, Evaluator& evaluator) { return Vector::of(only.of(batch, evaluator)); },
+                only.index};
     }
 
-    return [fused = fuse(execution, {items.scan({}), 1, number}, scores, ranking.weights)](Batch& batch,
-                                                                                           Evaluator& evaluator) {
+    return {[fused = fuse(execution, {items.scan({}), 1, number}, scores, ranking.weights)](Batch& batch,
+                                                                                            Evaluator& evaluator) {
         const Vector numbers = item_numbers(batch, evaluator.arena);
         Value* out = evaluator.arena.allocate_array<Value>(batch.size());
         for (std::size_t row = 0; row < batch.size(); ++row) {
             // A volatile filter may pass a row now that it did not pass before.
-            const auto found = std::ranges::lower_bound(fused, item_number(numbers, row), {}, &FusedScore::first);
-            out[row] = found != fused.end() && found->first == item_number(numbers, row) ? Value::number(found->second)
-                                                                                         : Value();
+            const auto found = fused.find(item_number(numbers, row));
+            out[row] = found != fused.end() ? Value::number(found->second) : Value();
         }
         return Vector::of(out);
-    };
+    }};
 }
 
 }  // namespace orrery::executor

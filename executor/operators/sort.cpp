@@ -42,6 +42,7 @@ public:
           rows_(job.result.sorter, job.memory),
           floor_(job.key),
           ceiling_(job.key) {
+        pipeline.cutoff.wanted = limit_;
         if (!job.request.resume_after.empty()) floor_.set(job.request.resume_after);
         if (limit_ < max_batch_rows) pipeline.output.limit_rows(std::max(2 * limit_, min_first_rows));
     }
@@ -57,7 +58,7 @@ public:
             const std::size_t count = rows_.unsorted_count();
             const std::size_t kept = rows_to_keep();
             if (count >= kept && count - kept >= (ceiling_.bytes().empty() ? 0 : kept / 2 + 1)) {
-                ceiling_.set(rows_.keep_least(kept));
+                set_ceiling(rows_.keep_least(kept));
                 pipeline_.output.limit_rows(RowRequest::all);
             }
         }
@@ -74,6 +75,13 @@ public:
     std::string_view ceiling() const { return ceiling_.bytes(); }
 
 private:
+    void set_ceiling(std::string_view key) {
+        ceiling_.set(key);
+        const Value score = ceiling_.first_value();
+        const bool is_ordered = score.is_number() && !std::isnan(score.as_number());
+        pipeline_.cutoff.score = is_ordered ? score.as_number() : IndexedCall::no_cutoff;
+    }
+
     /// The wanted rows that are expected among those read so far, with a wide margin.
     std::size_t rows_to_keep() const {
         if (job_.morsel_count == 0) return limit_;
@@ -102,7 +110,7 @@ private:
             if (batch.size() > 1 || error.status() != Status::BadRequest) throw;
             // The row may turn out not to be wanted. If it is, then no row after it is.
             job_.result.fail_at(keys_[0].as_string());
-            ceiling_.set(keys_[0].as_string());
+            set_ceiling(keys_[0].as_string());
         }
     }
 

@@ -31,6 +31,10 @@ public:
         TilePath* found = root_.find(path);
         return found == nullptr || found->column().may_hold(least, greatest);
     }
+    store::search::TextIndex* text_index(Path path, functions::Language language) override {
+        return root_.text_index(path, language);
+    }
+    store::search::VectorIndex* vector_index(Path path) override { return root_.vector_index(path); }
     Vector keys(Selection entries, json::Arena& arena) override;
     Vector numbers(Selection entries, json::Arena& arena) override {
         if (rid_numbers_.column().has(store::tiles::opaque_kind)) store::tiles::refuse_as_damaged();

@@ -5,6 +5,7 @@
 #include "core/support/vectorized.h"
 #include "executor/scan/row_items.h"
 #include "store/format/system_properties.h"
+#include "store/search/declared_index.h"
 #include "store/tiles/search.h"
 
 namespace orrery::executor {
@@ -119,6 +120,23 @@ std::optional<ListVector> TilePath::read_lists(Path path, Selection entries, jso
     return found != nullptr && !entries.empty() ? found->read_own_lists(entries, arena) : std::nullopt;
 }
 
+template <typename SearchIndex>
+SearchIndex* TilePath::open_index(std::uint64_t identity, SearchIndex& index) {
+    return tile_.reader.open_search_index(identity, index) && index.entry_count() == entry_count() ? &index : nullptr;
+}
+
+store::search::TextIndex* TilePath::text_index(Path path, functions::Language language) {
+    TilePath* found = find(path);
+    if (found == nullptr) return nullptr;
+    return found->open_index(store::search::text_index_identity(found->path_, language), found->text_index_);
+}
+
+store::search::VectorIndex* TilePath::vector_index(Path path) {
+    TilePath* found = find(path);
+    if (found == nullptr) return nullptr;
+    return found->open_index(store::search::vector_index_identity(found->path_), found->vector_index_);
+}
+
 Vector TilePath::read_own(Selection entries, Need need, json::Arena& arena) {
     const Column& own = column();
     const std::size_t size = entries.size();
@@ -131,6 +149,7 @@ Vector TilePath::read_own(Selection entries, Need need, json::Arena& arena) {
             return Vector::constant(Value::empty(code == own.array_code() ? Tag::Array : Tag::Object));
     }
     if (need == Need::Numbers) {
+        if (const std::optional<Vector> arrays = fetch_long_arrays(entries, arena)) return *arrays;
         if (const std::optional<Vector> lists = read_number_lists(entries, arena)) return *lists;
     }
 
@@ -205,6 +224,20 @@ std::optional<ListVector> TilePath::read_own_lists(Selection entries, json::Aren
         return ListVector{&elements(), offsets.read(entries, arena), offsets.read(entries, arena, 1)};
     const Index* bounds = offsets.read(Selection::range(entries[0], entries.size() + 1), arena);
     return ListVector{&elements(), bounds, bounds + 1};
+}
+
+/// A column is checked whole before it is read. That costs more than going to a few items, if it holds embeddings.
+std::optional<Vector> TilePath::fetch_long_arrays(Selection entries, json::Arena& arena) {
+    constexpr std::size_t entries_per_fetch = 128;
+    constexpr std::size_t elements_per_fetch = 16384;
+    const std::size_t count = entry_count();
+    if (entries.size() * entries_per_fetch > count ||
+        entries.size() * elements_per_fetch > column().array_offsets()[count])
+        return std::nullopt;
+    Value* out = arena.allocate_array<Value>(entries.size());
+    entries.for_each(
+        [&](std::size_t i, std::size_t entry) { out[i] = arena.copy(fetch(static_cast<Index>(entry), arena)); });
+    return Vector::of(out);
 }
 
 std::optional<Vector> TilePath::read_number_lists(Selection entries, json::Arena& arena) {

@@ -4,6 +4,8 @@
 #include <memory>
 
 #include "executor/batch/documents.h"
+#include "store/search/text_index.h"
+#include "store/search/vector_index.h"
 #include "store/tiles/tile_reader.h"
 
 namespace orrery::executor {
@@ -29,11 +31,16 @@ public:
 
     Vector read(Path path, Selection entries, json::Need need, json::Arena& arena) override;
     std::optional<ListVector> read_lists(Path path, Selection entries, json::Arena& arena) override;
+    store::search::TextIndex* text_index(Path path, functions::Language language) override;
+    store::search::VectorIndex* vector_index(Path path) override;
 
 private:
+    template <typename SearchIndex>
+    SearchIndex* open_index(std::uint64_t identity, SearchIndex& index);
     std::size_t entry_count();
     Vector read_own(Selection entries, json::Need need, json::Arena& arena);
     std::optional<ListVector> read_own_lists(Selection entries, json::Arena& arena);
+    std::optional<Vector> fetch_long_arrays(Selection entries, json::Arena& arena);
     std::optional<Vector> read_number_lists(Selection entries, json::Arena& arena);
     Vector read_each(Selection entries, const Index* codes, json::Need need, json::Arena& arena);
     std::optional<json::Value> assemble_array(Index entry, json::Arena& arena);
@@ -51,6 +58,8 @@ private:
     store::tiles::Column column_;
     store::tiles::Column::Room room_;
     std::vector<json::Value> assembled_;
+    store::search::TextIndex text_index_;
+    store::search::VectorIndex vector_index_;
 };
 
 }  // namespace orrery::executor

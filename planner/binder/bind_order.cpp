@@ -16,8 +16,9 @@ using functions::Meaning;
 
 TermPtr as_nearness(const TermPtr& distance, const functions::Function& measure = functions::nearness) {
     if (distance->kind == TermKind::Constant) return distance;
-    return make_term(
-        {.kind = TermKind::Apply, .operands = distance->operands, .function = &measure, .source = distance->source});
+    Term nearness = *distance;
+    nearness.function = &measure;
+    return make_term(std::move(nearness));
 }
 
 /// The built-in function that `expression` calls, or null.
@@ -184,7 +185,7 @@ Ranking::Scorer Binder::bind_scorer(const syntax::Expression& expression, Scope&
         refuse(expression.span, "SC2221", "'ORDER BY RANK' takes FullTextScore, VectorDistance, or RRF of those");
     }
     const auto& call = *expression.as<syntax::Call>();
-    resolve(call, expression.span);
+    const functions::Function& function = resolve(call, expression.span);
     TermPtr text = bind(*call.arguments.front(), scope);
     TermPtr terms = simplify({.kind = TermKind::Array,
                               .operands = bind_all(std::span(call.arguments).subspan(1), scope),
@@ -193,7 +194,8 @@ Ranking::Scorer Binder::bind_scorer(const syntax::Expression& expression, Scope&
         refuse(expression.span, "", "the terms of 'FullTextScore' must be literals or parameters");
     plan_.requirements.push_back({Requirement::Kind::SearchTerms, terms, expression.span});
     const functions::Language language = language_of(*text, expression.span);
-    return {std::move(text), std::move(terms), language};
+    const bool is_indexed = has_index(function, std::array{text, terms});
+    return {std::move(text), std::move(terms), language, is_indexed};
 }
 
 }  // namespace orrery::planner

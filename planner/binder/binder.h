@@ -8,6 +8,7 @@
 
 #include <unordered_map>
 
+#include "core/indexing/search_indexes.h"
 #include "orrery/explain.h"
 #include "planner/logical/plan.h"
 
@@ -84,13 +85,16 @@ private:
     TermPtr bind_subscript(const TermPtr& container, const TermPtr& index, const syntax::Expression& source);
     TermPtr bind_aggregate(const functions::Function& function, const syntax::Expression& source, Scope& scope);
     const functions::Function& resolve(const syntax::Call& call, SourceSpan span) const;
+    void caution_if_misescaped(SourceSpan token);
+    void caution_if_negated(const syntax::Expression& subject, const syntax::Expression& test);
+
+    // bind_policies.cpp
     const functions::Function& for_container(const functions::Function& function, std::span<const TermPtr> arguments,
                                              SourceSpan span);
+    bool has_index(const functions::Function& function, std::span<const TermPtr> arguments);
     functions::Language language_of(const Term& text, SourceSpan span);
     std::optional<indexing::ColumnPath> path_of(const Term& term) const;
     const Term* origin_of(const Term& term, std::vector<const json::PropertyName*>& names) const;
-    void caution_if_misescaped(SourceSpan token);
-    void caution_if_negated(const syntax::Expression& subject, const syntax::Expression& test);
 
     [[noreturn]] void refuse(SourceSpan span, std::string code, std::string message, std::string hint = {}) const;
     void caution(const Rule& rule, SourceSpan span, std::string message);
@@ -103,6 +107,8 @@ private:
     /// For each slot that holds a subquery's row, a group's key or the like, the term whose value that is.
     std::unordered_map<Slot, TermPtr> origins_;
     std::unordered_map<std::string, std::size_t> user_function_numbers_;
+    /// Read from the definition when a query first searches.
+    std::optional<std::vector<indexing::SearchIndex>> search_indexes_;
     std::size_t join_count_ = 0;  ///< In the whole query.
     std::size_t repeated_parts_ = 0;
 };

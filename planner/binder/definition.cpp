@@ -186,7 +186,8 @@ bool changes_meanings(Value definition) {
                                                   json::PropertyName("vectorEmbeddingPolicy"),
                                                   json::PropertyName("fullTextPolicy")};
     const auto is_given = [&](const json::PropertyName& policy) { return definition.member(policy).is_defined(); };
-    return std::ranges::any_of(policies, is_given) || functions::is_planar(definition);
+    return std::ranges::any_of(policies, is_given) || functions::is_planar(definition) ||
+           definition.member("indexingPolicy").member("fullTextIndexes").size() > 0;
 }
 
 std::vector<Error> find_computed_property_faults(Value definition) {

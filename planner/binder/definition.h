@@ -2,7 +2,7 @@
 
 // What a container's definition adds to the meaning of a query. `computedProperties` make a path stand for an
 // expression, `vectorEmbeddingPolicy` gives it a distance function and `fullTextPolicy` a language, and
-// `geospatialConfig` can put shapes in the plane.
+// `geospatialConfig` can put shapes in the plane. A search index changes no meaning, but it does change the plan.
 
 #include "planner/logical/plan.h"
 

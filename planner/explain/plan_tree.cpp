@@ -6,6 +6,7 @@
 #include "core/support/bytes.h"
 #include "orrery/syntax.h"
 #include "planner/physical/operators.h"
+#include "planner/rewrite/simplify.h"
 
 namespace orrery::planner {
 namespace {
@@ -43,7 +44,36 @@ std::string describe_read(const Route& route) {
     return "Scan: nothing";
 }
 
+/// The first call in a filter that an index answers, if there is one. An index of vectors can only bound a distance.
+const Term* indexed_call_in(const Term& term, bool is_compared = false) {
+    if (term.has_index && (is_compared || !means(term, functions::Meaning::Distance))) return &term;
+    const bool compares = term.kind == TermKind::Compare && std::ranges::any_of(term.operands, [](const TermPtr& side) {
+                              return side->kind == TermKind::Constant || side->kind == TermKind::Invariant;
+                          });
+    for (const TermPtr& operand : term.operands) {
+        if (const Term* call = indexed_call_in(*operand, compares)) return call;
+    }
+    return nullptr;
+}
+
+PlanNode::Kind kind_of_search(const Term& call) {
+    return means(call, functions::Meaning::Distance) ? PlanNode::Kind::VectorSearch : PlanNode::Kind::TextSearch;
+}
+
+PlanNode::Kind kind_of(const Step& step) {
+    using enum PlanNode::Kind;
+    static constexpr PlanNode::Kind kinds[] = {Filter, Compute, Unnest};
+    const Term* call = step.kind == Step::Kind::Filter ? indexed_call_in(*step.term) : nullptr;
+    return call != nullptr ? kind_of_search(*call) : kinds[static_cast<std::size_t>(step.kind)];
+}
+
+std::string describe_search(PlanNode::Kind kind, std::string_view what) {
+    return fmt::format("{} search: {}", kind == PlanNode::Kind::VectorSearch ? "Vector" : "Text", what);
+}
+
 std::string describe(const Step& step) {
+    if (step.kind == Step::Kind::Filter && kind_of(step) != PlanNode::Kind::Filter)
+        return describe_search(kind_of(step), describe(*step.term));
     static constexpr std::string_view names[] = {"Filter", "Compute", "Unnest"};
     return fmt::format("{}: {}", names[static_cast<std::size_t>(step.kind)], describe(*step.term));
 }
@@ -81,12 +111,6 @@ void add_subqueries(const Term& term, PlanNode& node) {
     }
 }
 
-PlanNode::Kind kind_of(const Step& step) {
-    using enum PlanNode::Kind;
-    static constexpr PlanNode::Kind kinds[] = {Filter, Compute, Unnest};
-    return kinds[static_cast<std::size_t>(step.kind)];
-}
-
 /// Puts a new root on `tree`.
 void stack(PlanNode::Kind kind, std::string text, const Term* term, PlanNode& tree) {
     PlanNode root{.text = std::move(text), .kind = kind};
@@ -117,11 +141,17 @@ struct Describer {
     }
     std::string operator()(const Project& project) const { return "Project: " + describe(*project.term); }
 
+    std::string operator()(const Search& search) const {
+        return describe_search(kind_of_search(*search.score), "best by " + describe(*search.score));
+    }
+
     std::string operator()(const Rank& rank) const {
         const auto has_words = [](const Ranking::Scorer& scorer) { return scorer.search_terms != nullptr; };
-        return fmt::format(
-            "Rank: {}{}", syntax::print(*plan.syntax->order_by->keys.front().expression),
-            std::ranges::any_of(rank.ranking.scorers, has_words) ? ", with word statistics from every partition" : "");
+        std::string text = syntax::print(*plan.syntax->order_by->keys.front().expression);
+        if (std::ranges::any_of(rank.ranking.scorers, has_words)) text += ", with word statistics from every partition";
+        if (rank.is_search) return describe_search(PlanNode::Kind::TextSearch, "best by " + text);
+        const bool has_index = std::ranges::any_of(rank.ranking.scorers, &Ranking::Scorer::has_index);
+        return fmt::format("Rank{}: {}", has_index ? " by the full-text index" : "", text);
     }
 
     std::string operator()(const Sort& sort) const {
@@ -147,7 +177,8 @@ struct Classifier {
     Kind operator()(const Step& step) const { return kind_of(step); }
     Kind operator()(const Enumerate& /*enumerate*/) const { return Kind::Enumerate; }
     Kind operator()(const Normalize& /*normalize*/) const { return Kind::SortKey; }
-    Kind operator()(const Rank& /*rank*/) const { return Kind::Rank; }
+    Kind operator()(const Rank& rank) const { return rank.is_search ? Kind::TextSearch : Kind::Rank; }
+    Kind operator()(const Search& search) const { return kind_of_search(*search.score); }
     Kind operator()(const Aggregate& groups) const { return groups.is_distinct ? Kind::Distinct : Kind::Aggregate; }
     Kind operator()(const Sort& /*sort*/) const { return plan.top || plan.limit ? Kind::TopK : Kind::Sort; }
     Kind operator()(const Project& /*project*/) const { return Kind::Project; }

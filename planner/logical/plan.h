@@ -30,6 +30,7 @@ struct Ranking {
         TermPtr subject;       ///< The text for FullTextScore; otherwise a number, where larger is better.
         TermPtr search_terms;  ///< An invariant array for FullTextScore; otherwise null.
         functions::Language language{};
+        bool has_index = false;  ///< Whether the text has a full-text index.
     };
     std::vector<Scorer> scorers;  ///< Two or more are fused by RRF.
     TermPtr weights;              ///< An invariant array, or null.

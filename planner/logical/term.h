@@ -55,6 +55,8 @@ struct Term {
     std::vector<json::PropertyName> names{};
     const functions::Function* function = nullptr;
     functions::Comparison comparison{};
+    /// It is a search call with an invariant question about a path that has a full-text or vector index.
+    bool has_index = false;
     BlockPtr block{};
     syntax::SubqueryKind subquery{};
     const syntax::Expression* source = nullptr;  ///< What the user wrote, for messages.

@@ -19,13 +19,15 @@ bool only_compares(const Term& term) {
     return !calls && !term.has_subquery;
 }
 
-/// In each run of filters, those that only compare go first and spare the others some rows. The others keep their
-/// order, since one may guard the next against an error. Those that are volatile stay in place.
+/// In each run of filters, those that only compare go first and spare the others some rows, and those that an index
+/// answers go next. The others keep their order, since one may guard the next against an error. Those that are volatile
+/// stay in place.
 void put_cheap_filters_first(std::vector<Step>& steps) {
     const auto is_movable = [](const Step& step) { return step.kind == Step::Kind::Filter && !step.term->is_volatile; };
     for (auto begin = steps.begin(); (begin = std::find_if(begin, steps.end(), is_movable)) != steps.end();) {
         const auto end = std::find_if_not(begin, steps.end(), is_movable);
-        std::stable_partition(begin, end, [](const Step& step) { return only_compares(*step.term); });
+        begin = std::stable_partition(begin, end, [](const Step& step) { return only_compares(*step.term); });
+        std::stable_partition(begin, end, [](const Step& step) { return step.term->has_index; });
         begin = end;
     }
 }
@@ -57,7 +59,8 @@ public:
         add_rows(root);
         if (plan_.ranking) {
             const Slot score = next_slot_++;
-            add(Rank{*plan_.ranking, score});
+            const std::vector<Ranking::Scorer>& scorers = plan_.ranking->scorers;
+            add(Rank{*plan_.ranking, score, scorers.size() == 1 && scorers.front().has_index && !root.distinct});
             order_ = {{make_variable(score, plan_.syntax->order_by->keys.front().expression.get()), true}};
         }
         const TermPtr projection = root.distinct ? add_distinct(root.projection, order_) : root.projection;
@@ -68,7 +71,9 @@ public:
         } else {
             const bool may_defer = !is_grouped_ && !has_loops_ && projection->variables.empty() &&
                                    !projection->is_volatile && is_always_defined(*projection);
-            add(Sort{with_tie_breakers(order_), may_defer});
+            Key key = with_tie_breakers(order_);
+            add_search(key.front());
+            add(Sort{std::move(key), may_defer});
             add(Project{projection});
         }
         if (plan_.top || plan_.limit) add(Limit{});
@@ -161,6 +166,14 @@ private:
         if (!has_members) return values.front();
         return make_term(
             {.kind = TermKind::Object, .operands = values, .names = projection->names, .source = projection->source});
+    }
+
+    /// Where an index can bound the first part of a sort's key, a Search computes that part.
+    void add_search(KeyPart& first) {
+        if (!first.term->has_index || !first.descending) return;
+        const Slot slot = next_slot_++;
+        add(Search{first.term, slot});
+        first.term = make_variable(slot, first.term->source);
     }
 
     TermPtr add_normalize(Key key) {

@@ -6,7 +6,7 @@
 // root. Only subqueries within terms branch off. Operators exchange rows that hold the current item and the values of
 // slots. An Aggregate ends one pipeline and is the source of the next.
 //
-//   (Scan | OneRow)  (Step | Enumerate | Normalize | Rank | Aggregate)...  [Sort]  Project  [Limit]
+//   (Scan | OneRow)  (Step | Enumerate | Normalize | Rank | Aggregate)...  [[Search] Sort]  Project  [Limit]
 
 #include <variant>
 #include <vector>
@@ -52,6 +52,14 @@ struct Normalize {
 struct Rank {
     Ranking ranking;
     Slot slot;
+    bool is_search = false;  ///< It has one score with an index, and drops rows as a Search does.
+};
+
+/// Sets `slot` to `score`, a call that has an index, by which the Sort after it puts the greatest first. It drops the
+/// rows that the index shows to be behind those that the Sort wants, and does not keep the order of the others.
+struct Search {
+    TermPtr score;
+    Slot slot;
 };
 
 /// Hash aggregation, which also serves DISTINCT. Its groups come in no particular order.
@@ -77,7 +85,7 @@ struct Project {
 /// Applies the plan's OFFSET, LIMIT and TOP.
 struct Limit {};
 
-using Operator = std::variant<Scan, OneRow, Step, Enumerate, Normalize, Rank, Aggregate, Sort, Project, Limit>;
+using Operator = std::variant<Scan, OneRow, Step, Enumerate, Normalize, Rank, Search, Aggregate, Sort, Project, Limit>;
 
 struct PhysicalPlan {
     /// The last operator of a type, or null.

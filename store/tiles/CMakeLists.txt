@@ -1,2 +1,3 @@
-orrery_add_layer(store_tiles USES support json partition indexing store_format store_catalog LIBRARIES Threads::Threads)
+orrery_add_layer(store_tiles USES support json partition indexing functions store_format store_catalog store_search
+                 LIBRARIES Threads::Threads)
 orrery_vectorize(orrery_store_tiles)

@@ -14,6 +14,8 @@ namespace {
 
 constexpr std::size_t slot_count = 1 << 15;
 constexpr std::size_t table_size = slot_count * sizeof(std::uint64_t);
+/// Hashing so few bytes costs less than a look into the table, which is seldom in the nearer caches.
+constexpr std::size_t max_size_hashed_always = 512;
 
 }  // namespace
 
@@ -29,6 +31,7 @@ ChecksumCache::~ChecksumCache() {
 }
 
 bool ChecksumCache::matches(std::string_view bytes, std::uint64_t checksum) const {
+    if (bytes.size() <= max_size_hashed_always) return support::quick_hash(bytes) == checksum;
     timespec now{};
     ::clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
     const auto address = std::bit_cast<std::uintptr_t>(bytes.data());

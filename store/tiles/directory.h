@@ -65,8 +65,12 @@ inline std::optional<TileSpan> find_tile(const StoreSnapshot& snapshot, const Co
     return found;
 }
 
-inline json::Value indexing_policy_of(const ContainerDescription& container) {
-    return json::view(container.properties.definition).member("indexingPolicy");
+inline json::Value definition_of(const ContainerDescription& container) {
+    return json::view(container.properties.definition);
+}
+
+inline bool may_have_tiles(const ContainerDescription& container) {
+    return PathRules::indexes_anything(definition_of(container).member("indexingPolicy"));
 }
 
 }  // namespace orrery::store::tiles

@@ -3,10 +3,11 @@
 // The bytes of a tile: a run of neighbouring items, stored by column. Tiles are derived from the items, so this format
 // may change freely; a tile in another one is passed over and rebuilt.
 //
-//   preamble | first key of its range | header | column table | column... | keys | residue
+//   preamble | first key of its range | header | column table | column... | search index... | keys | residue
 //
 // The preamble's checksum covers it up to the end of the header. Each later part has a checksum of its own, so that a
-// query checks only what it reads. The column table lists the hashes of the paths, and then a Section for each.
+// query checks only what it reads. The column table lists the hashes of the paths, then a Section for each, and then a
+// SearchEntry for each full-text or vector index, whose bytes store/search describes.
 //
 // A column has the values of one path. It has an *entry* for each row or, below an array, for each element of that
 // array in all rows. Where all entries are numbers and few repeat, the column is *plain*, and lists them. Any other
@@ -19,6 +20,7 @@
 #include "core/indexing/column_path.h"
 #include "core/indexing/path_rules.h"
 #include "core/json/vectors/packed_numbers.h"
+#include "store/format/section.h"
 
 namespace orrery::store::tiles {
 
@@ -45,15 +47,9 @@ struct [[gnu::packed]] Preamble {
     std::uint16_t first_key_size;
 };
 
-/// A part of a tile. Offsets, here and in the headers, count from the start of the tile.
-struct [[gnu::packed]] Section {
-    std::uint32_t at;
-    std::uint32_t size;
-    std::uint64_t checksum;
-};
-
+/// Offsets, here and in the headers of columns, count from the start of the tile.
 struct [[gnu::packed]] TileHeader {
-    std::uint64_t policy;  ///< PathRules::fingerprint.
+    std::uint64_t policy;  ///< TilePolicy::fingerprint.
     std::uint32_t earliest_expiry;
     std::uint32_t row_count;
     std::uint32_t column_count;
@@ -61,6 +57,14 @@ struct [[gnu::packed]] TileHeader {
     Section column_table;
     Section keys;
     Section residue;  ///< Sorted numbers of 8 bytes: the low half of a path's hash, then an entry.
+};
+
+/// What the column table holds for each column.
+inline constexpr std::size_t bytes_per_column = sizeof(std::uint64_t) + sizeof(Section);
+
+struct [[gnu::packed]] SearchEntry {
+    std::uint64_t identity;
+    Section section;
 };
 
 /// A place in a column's dictionary, which lists in sort order:

@@ -32,7 +32,7 @@ void erase_range(StoreTransaction& transaction, KeySpace space, const KeyRange& 
 class TileFactory {
 public:
     TileFactory(StoreTransaction& transaction, const ContainerDescription& container)
-        : transaction_(transaction), container_(container), rules_(indexing_policy_of(container)) {}
+        : transaction_(transaction), container_(container), policy_(definition_of(container)) {}
 
     void cover(KeyRange keys) {
         for_each_key(transaction_, KeySpace::Tiles, keys, [&](const std::string& key) {
@@ -53,7 +53,7 @@ public:
     bool fold(const TileSpan& span) {
         const Tile tile(transaction_.get(KeySpace::Tiles, span.last_key()).value_or(""));
         if (!is_sound_with_delta(transaction_, container_, span.last_key(), tile) ||
-            tile.header().policy != rules_.fingerprint())
+            tile.header().policy != policy_.fingerprint)
             return false;
         const std::optional<Delta> delta = Delta::find(transaction_, container_, span.last_key());
 
@@ -92,7 +92,7 @@ public:
         support::work_together(std::min(support::core_count(), batch_.size()), [&](std::size_t /*thread*/) {
             for (std::size_t i = 0; (i = next++) < batch_.size();) {
                 Draft& draft = batch_[i];
-                draft.tile = build_tile(draft.first_key, draft.rows, rules_);
+                draft.tile = build_tile(draft.first_key, draft.rows, policy_);
                 if (draft.outdated) draft.tile = Delta::encode(*draft.outdated, draft.tile);
             }
         });
@@ -131,7 +131,7 @@ private:
 
     StoreTransaction& transaction_;
     const ContainerDescription& container_;
-    PathRules rules_;
+    TilePolicy policy_;
     std::vector<KeyRange> folded_;
     std::vector<Draft> batch_;
     json::Arena copies_{std::numeric_limits<std::size_t>::max()};
@@ -168,7 +168,7 @@ void fold_into_deltas(StoreTransaction& transaction, const ContainerDescription&
 }
 
 void build_first_tiles(StoreTransaction& transaction, const ContainerDescription& container) {
-    if (!PathRules::indexes_anything(indexing_policy_of(container))) return;
+    if (!may_have_tiles(container)) return;
     if (count_entries(transaction, KeySpace::Items, container.layout.item_keys(), min_items_for_tiles) <
         min_items_for_tiles)
         return;

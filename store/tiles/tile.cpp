@@ -48,12 +48,30 @@ bool Tile::is_sound() const {
     const auto matches = [&](Section section) { return support::quick_hash(bytes_of(section)) == section.checksum; };
     bool is_sound = is_readable_ && matches(header_.column_table) && matches(header_.keys) && matches(header_.residue);
     for (std::size_t i = 0; is_sound && i < header_.column_count; ++i) is_sound = matches(column_section(i));
+    for (std::size_t i = 0; is_sound && i < search_index_count(); ++i) is_sound = matches(search_entry(i).section);
     return is_sound;
 }
 
 Section Tile::column_section(std::size_t index) const {
     return load_at<Section>(stored_.data() + header_.column_table.at + header_.column_count * sizeof(std::uint64_t),
                             index);
+}
+
+std::size_t Tile::search_index_count() const {
+    return (header_.column_table.size - header_.column_count * bytes_per_column) / sizeof(SearchEntry);
+}
+
+SearchEntry Tile::search_entry(std::size_t index) const {
+    return load_at<SearchEntry>(stored_.data() + header_.column_table.at + header_.column_count * bytes_per_column,
+                                index);
+}
+
+std::string_view Tile::search_index(std::uint64_t identity) const {
+    if (!passes(header_.column_table)) return {};
+    for (std::size_t i = 0; i < search_index_count(); ++i) {
+        if (const SearchEntry entry = search_entry(i); entry.identity == identity) return bytes_of(entry.section);
+    }
+    return {};
 }
 
 Column Tile::column(const ColumnPath& path, std::size_t entry_count, Column::Room& room) const {

@@ -13,13 +13,6 @@ namespace orrery::store::tiles {
 /// `head` is a tile up to the end of its header.
 std::uint64_t checksum_of_head(std::string_view head);
 
-/// Says whether a part of a tile matches its checksum.
-class SectionCheck {
-public:
-    virtual ~SectionCheck() = default;
-    virtual bool passes(std::string_view bytes, std::uint64_t checksum) const = 0;
-};
-
 /// A view of a value of KeySpace::Tiles, borrowed from the store.
 class Tile {
 public:
@@ -41,6 +34,11 @@ public:
     /// Any path has a column, if only an opaque one, as a damaged column is. `entry_count` is the number of rows or,
     /// below an array, of its elements, where the array itself must not be opaque. The result may borrow from `room`.
     Column column(const ColumnPath& path, std::size_t entry_count, Column::Room& room) const;
+
+    /// The bytes of a search index, whose reader checks them. Empty if the tile lacks it, or cannot tell for damage.
+    std::string_view search_index(std::uint64_t identity) const;
+    std::size_t search_index_count() const;
+    SearchEntry search_entry(std::size_t index) const;
 
 private:
     friend class KeyReader;

@@ -4,7 +4,6 @@
 #include <deque>
 #include <unordered_map>
 
-#include "core/support/hash.h"
 #include "core/support/short_bytes.h"
 #include "store/format/stored_item.h"
 #include "store/tiles/column_writer.h"
@@ -24,6 +23,8 @@ constexpr std::size_t max_explored_path = 512;
 
 /// One path that occurs in the tile's items.
 struct Node {
+    std::size_t entry_count(std::size_t row_count) const { return array != nullptr ? array->element_count : row_count; }
+
     ColumnPath path;
     std::string_view name;
     bool is_included;
@@ -100,12 +101,6 @@ private:
     Index row_ = 0;
 };
 
-/// The section from `at` to the end of what has been written.
-Section section_from(std::size_t at, std::string_view tile) {
-    return {static_cast<std::uint32_t>(at), static_cast<std::uint32_t>(tile.size() - at),
-            support::quick_hash(tile.substr(at))};
-}
-
 class Residue {
 public:
     void add(std::uint64_t hash, Index entry) { entries_.push_back(hash << 32 | entry); }
@@ -115,7 +110,7 @@ public:
         entries_.erase(std::unique(entries_.begin(), entries_.end()), entries_.end());
         const std::size_t start = tile.size();
         for (const std::uint64_t entry : entries_) bytes::append(tile, entry);
-        header.residue = section_from(start, tile);
+        header.residue = Section::from(start, tile);
     }
 
 private:
@@ -138,14 +133,11 @@ void write_keys(std::span<const StoreEntry> rows, TileHeader& header, std::strin
     }
     header.key_blocks_at = static_cast<std::uint32_t>(tile.size());
     tile += block_offsets;
-    header.keys = section_from(start, tile);
+    header.keys = Section::from(start, tile);
 }
 
-/// Writes the table of columns and the columns, and puts the other paths into `residue`.
-void write_columns(std::deque<Node>& nodes, TileHeader& header, Residue& residue, std::string& tile) {
-    const auto entry_count = [&](const Node& node) -> std::size_t {
-        return node.array != nullptr ? node.array->element_count : header.row_count;
-    };
+/// Puts the paths that are too rare for a column into `residue`, and returns the others in the order of their hashes.
+std::vector<const Node*> choose_columns(std::deque<Node>& nodes, std::size_t row_count, Residue& residue) {
     std::vector<const Node*> common;
     for (Node& node : nodes) {
         // An array without a column is read from its item, elements and all.
@@ -154,7 +146,7 @@ void write_columns(std::deque<Node>& nodes, TileHeader& header, Residue& residue
         if (node.hides_subtree) residue.add(node.path.subtree_hash(), every_entry);
         if (!node.is_included && !node.is_explored) {
             residue.add(node.path.hash(), every_entry);
-        } else if (count >= min_occurrences || count * entries_per_occurrence >= entry_count(node)) {
+        } else if (count >= min_occurrences || count * entries_per_occurrence >= node.entry_count(row_count)) {
             node.has_column = true;
             common.push_back(&node);
         } else {
@@ -162,31 +154,44 @@ void write_columns(std::deque<Node>& nodes, TileHeader& header, Residue& residue
         }
     }
     std::ranges::stable_sort(common, {}, [](const Node* node) { return node->path.hash(); });
+    return common;
+}
 
-    header.column_count = static_cast<std::uint32_t>(common.size());
+/// Writes the column table, the columns, and the search indexes of `items`.
+void write_indexes(std::span<const Node* const> columns, std::span<const search::DeclaredIndex> search_indexes,
+                   std::span<const Value> items, TileHeader& header, std::string& tile) {
+    header.column_count = static_cast<std::uint32_t>(columns.size());
     const std::size_t table_at = tile.size();
-    for (const Node* node : common) bytes::append(tile, node->path.hash());
-    const std::size_t sections_at = tile.size();
-    const std::size_t table_end = sections_at + common.size() * sizeof(Section);
-    tile.resize(table_end);
-    for (std::size_t i = 0; i < common.size(); ++i) {
+    tile.resize(table_at + columns.size() * bytes_per_column + search_indexes.size() * sizeof(SearchEntry));
+
+    std::string table;
+    for (const Node* node : columns) bytes::append(table, node->path.hash());
+    for (const Node* node : columns) {
         const std::size_t start = tile.size();
-        write_column(common[i]->path, common[i]->occurrences, entry_count(*common[i]), tile);
-        bytes::store(&tile[sections_at + i * sizeof(Section)], section_from(start, tile));
+        write_column(node->path, node->occurrences, node->entry_count(items.size()), tile);
+        bytes::append(table, Section::from(start, tile));
     }
-    header.column_table = section_from(table_at, std::string_view(tile).substr(0, table_end));
+    for (const search::DeclaredIndex& index : search_indexes) {
+        const std::size_t start = tile.size();
+        tile += index.write(items);
+        bytes::append(table, SearchEntry{index.identity(), Section::from(start, tile)});
+    }
+    table.copy(&tile[table_at], table.size());
+    header.column_table = Section::from(table_at, std::string_view(tile).substr(0, table_at + table.size()));
 }
 
 }  // namespace
 
-std::string build_tile(std::string_view first_key, std::span<const StoreEntry> rows, const PathRules& rules) {
+std::string build_tile(std::string_view first_key, std::span<const StoreEntry> rows, const TilePolicy& policy) {
     TileHeader header{
-        .policy = rules.fingerprint(), .earliest_expiry = never, .row_count = static_cast<std::uint32_t>(rows.size())};
-    Shredder shredder(rules);
+        .policy = policy.fingerprint, .earliest_expiry = never, .row_count = static_cast<std::uint32_t>(rows.size())};
+    Shredder shredder(policy.paths);
+    std::vector<Value> items;
     std::size_t item_bytes = 0;
     for (const StoreEntry& row : rows) {
         const StoredItem item(row.value);
         shredder.add(item);
+        items.push_back(item.body());
         header.earliest_expiry = std::min(item.expiry(), Seconds{header.earliest_expiry});
         item_bytes += row.value.size();
     }
@@ -198,7 +203,7 @@ std::string build_tile(std::string_view first_key, std::span<const StoreEntry> r
     const std::size_t header_at = tile.size();
     tile.resize(header_at + sizeof header);
     Residue residue;
-    write_columns(shredder.nodes, header, residue, tile);
+    write_indexes(choose_columns(shredder.nodes, rows.size(), residue), policy.search_indexes, items, header, tile);
     write_keys(rows, header, tile);
     residue.write(header, tile);
 

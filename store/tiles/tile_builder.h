@@ -4,13 +4,13 @@
 #include <string>
 #include <string_view>
 
-#include "core/indexing/path_rules.h"
 #include "orrery/item_store.h"
+#include "store/tiles/tile_policy.h"
 
 namespace orrery::store::tiles {
 
 /// The tile for these entries of KeySpace::Items, which are in order and at most `max_tile_rows`, and whose range
 /// begins at `first_key`. The same arguments always give the same bytes.
-std::string build_tile(std::string_view first_key, std::span<const StoreEntry> rows, const PathRules& rules);
+std::string build_tile(std::string_view first_key, std::span<const StoreEntry> rows, const TilePolicy& policy);
 
 }  // namespace orrery::store::tiles

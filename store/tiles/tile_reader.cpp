@@ -166,6 +166,12 @@ Delta TileReader::open_delta() const {
     return *delta;
 }
 
+std::string_view TileReader::find_search_index(std::uint64_t identity) const {
+    const std::string_view stored = tile_.search_index(identity);
+    if (stored.empty()) upkeep_.note_outdated(container_.number, tile_key_);
+    return stored;
+}
+
 std::uint64_t TileReader::take_fetch_count() {
     return std::exchange(fetch_count_, 0);
 }

@@ -51,6 +51,14 @@ public:
     std::string_view key(std::size_t row) { return keys_.key(row); }
     StoredItem fetch(std::size_t row);
 
+    /// Opens the tile's search index of this identity in `index`, a TextIndex or a VectorIndex. Returns false if the
+    /// tile has none that can be read.
+    template <typename SearchIndex>
+    bool open_search_index(std::uint64_t identity, SearchIndex& index) const {
+        index.open(find_search_index(identity), this);
+        return !index.is_damaged();
+    }
+
     /// The number of different items fetched since the last call.
     std::uint64_t take_fetch_count();
 
@@ -60,6 +68,7 @@ private:
     bool passes(std::string_view bytes, std::uint64_t checksum) const override;
     [[noreturn]] void refuse_tile() const;
     Delta open_delta() const;
+    std::string_view find_search_index(std::uint64_t identity) const;
 
     const StoreSnapshot& snapshot_;
     const ContainerDescription& container_;

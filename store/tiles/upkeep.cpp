@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/indexing/path_rules.h"
 #include "core/support/worker_pool.h"
 #include "store/catalog/catalog.h"
 #include "store/format/scan.h"
 #include "store/tiles/delta.h"
 #include "store/tiles/rebuild.h"
+#include "store/tiles/tile_policy.h"
 
 namespace orrery::store::tiles {
 namespace {
@@ -46,6 +46,13 @@ void Upkeep::note_written(ContainerNumber container, std::span<const std::string
 void Upkeep::note_read(ContainerNumber container, std::string_view tile) {
     const std::string tiles[] = {std::string(tile)};
     const std::lock_guard lock(mutex_);
+    add(container, tiles);
+}
+
+void Upkeep::note_outdated(ContainerNumber container, std::string_view tile) {
+    const std::string tiles[] = {std::string(tile)};
+    const std::lock_guard lock(mutex_);
+    works_at_close_ = true;
     add(container, tiles);
 }
 
@@ -138,7 +145,7 @@ bool Upkeep::work(ContainerNumber container, std::span<const std::string> tiles,
 /// Which of the tiles that now cover the keys in `tiles` need the task.
 std::vector<TileSpan> Upkeep::select(const StoreSnapshot& snapshot, const ContainerDescription& container,
                                      std::span<const std::string> tiles, Task task) {
-    const std::uint64_t policy = PathRules(indexing_policy_of(container)).fingerprint();
+    const std::uint64_t policy = TilePolicy(definition_of(container)).fingerprint;
     const auto needs_task = [&](const TileSpan& span, const Tile& tile) {
         if (!tile.is_readable() || tile.header().policy != policy) return true;
         if (is_damaged(span.last_key()) && !is_sound_with_delta(snapshot, container, span.last_key(), tile))
@@ -163,8 +170,7 @@ void Upkeep::apply_policy(ContainerNumber container) {
     store_.transact({}, [&](StoreTransaction& transaction) {
         const std::optional<ContainerDescription> description = read_container(transaction, container);
         if (!description) return;
-        if (!PathRules::indexes_anything(indexing_policy_of(*description)))
-            return drop_tiles(transaction, *description);
+        if (!may_have_tiles(*description)) return drop_tiles(transaction, *description);
         for_each_tile(transaction, *description, description->layout.item_keys(),
                       [&](const TileSpan& span, const Tile&) { tiles[container].emplace(span.last_key()); });
         if (tiles.empty()) build_first_tiles(transaction, *description);

@@ -27,14 +27,16 @@ class Upkeep {
 public:
     /// `store` must outlive it.
     explicit Upkeep(ItemStore& store) : store_(store) {}
-    /// Folds in what this process wrote and rebuilds the damaged tiles that it met, so that short-lived processes leave
-    /// tidy tiles too. It does not wait for another writer.
+    /// Folds in what this process wrote and rebuilds the damaged and outdated tiles that it met, so that short-lived
+    /// processes leave tidy tiles too. It does not wait for another writer.
     ~Upkeep();
 
     /// Takes the keys of tiles that were given overrides.
     void note_written(ContainerNumber container, std::span<const std::string> tiles);
     /// Takes the key of a tile that has overrides or a delta.
     void note_read(ContainerNumber container, std::string_view tile);
+    /// Takes the key of a tile that lacks a search index which its container's policy declares.
+    void note_outdated(ContainerNumber container, std::string_view tile);
     /// Takes the key of a tile that is damaged or in another format. Queries pass it over until it has been rebuilt.
     void note_damaged(ContainerNumber container, std::string_view tile);
     bool is_damaged(std::string_view tile);

@@ -21,7 +21,7 @@ bool is_sound(const Tile& tile) {
 /// Checks a tile or its delta against the items. It appends the keys for which the tile is believed.
 class ContentCheck {
 public:
-    ContentCheck(const StoreSnapshot& snapshot, const PathRules& rules) : snapshot_(snapshot), rules_(rules) {}
+    ContentCheck(const StoreSnapshot& snapshot, const TilePolicy& policy) : snapshot_(snapshot), policy_(policy) {}
 
     bool is_overridden(std::string_view key) const { return snapshot_.get(KeySpace::Overrides, key).has_value(); }
 
@@ -35,25 +35,25 @@ public:
             const std::string& key = believed.emplace_back(reader.key(row));
             if (const auto item = snapshot_.get(KeySpace::Items, key)) rows.push_back({key, *item});
         }
-        if (rows.size() < tile.row_count() || tile.header().policy != rules_.fingerprint()) return true;
-        return build_tile(tile.first_key(), rows, rules_) == tile.stored();
+        if (rows.size() < tile.row_count() || tile.header().policy != policy_.fingerprint) return true;
+        return build_tile(tile.first_key(), rows, policy_) == tile.stored();
     }
 
     std::deque<std::string> believed;
 
 private:
     const StoreSnapshot& snapshot_;
-    const PathRules& rules_;
+    const TilePolicy& policy_;
 };
 
 /// Empty for a sound tile.
 std::string_view find_fault(const StoreSnapshot& snapshot, const ContainerDescription& container, const TileSpan& span,
-                            const Tile& tile, const PathRules& rules) {
+                            const Tile& tile, const TilePolicy& policy) {
     const std::optional<Delta> delta = Delta::find(snapshot, container, span.last_key());
     if (!is_sound(tile) || (delta && !is_sound(delta->tile)))
         return "is damaged, and compacting the account rebuilds it";
 
-    ContentCheck check(snapshot, rules);
+    ContentCheck check(snapshot, policy);
     const bool holds_values = check.holds_its_items(tile, delta ? delta->outdated : RowBits());
     const bool delta_holds_values = !delta || check.holds_its_items(delta->tile, {});
     std::ranges::sort(check.believed);
@@ -68,7 +68,7 @@ std::string_view find_fault(const StoreSnapshot& snapshot, const ContainerDescri
 }  // namespace
 
 std::vector<std::string> verify_tiles(const StoreSnapshot& snapshot, const ContainerDescription& container) {
-    const PathRules rules(indexing_policy_of(container));
+    const TilePolicy policy(definition_of(container));
     const KeyRange everything = container.layout.item_keys();
     std::vector<std::string> problems;
     std::string covered_to = everything.begin;
@@ -76,7 +76,7 @@ std::vector<std::string> verify_tiles(const StoreSnapshot& snapshot, const Conta
     for_each_tile(snapshot, container, everything, [&](const TileSpan& span, const Tile& tile) {
         const std::string_view fault = span.keys.begin != covered_to
                                            ? "does not begin where the one before it ends"
-                                           : find_fault(snapshot, container, span, tile, rules);
+                                           : find_fault(snapshot, container, span, tile, policy);
         if (++number; !fault.empty()) problems.push_back(fmt::format("tile {} of the index {}", number, fault));
         covered_to = span.keys.end;
     });

@@ -28,7 +28,7 @@ public:
 
     bool passes() const {
         return header_.row_count <= max_tile_rows && fits(header_.keys.at, header_.keys.size) && has_sound_columns() &&
-               has_sound_keys() && has_sound_residue();
+               has_sound_search_entries() && has_sound_keys() && has_sound_residue();
     }
 
 private:
@@ -53,6 +53,14 @@ private:
                fits(sections_at, count * sizeof(Section)) && for_all(count, [&](std::size_t i) {
                    return is_column(bytes::load<Section>(&content_[sections_at + i * sizeof(Section)]).at);
                });
+    }
+
+    /// The readers of search indexes are safe on any bytes.
+    bool has_sound_search_entries() const {
+        const Section table = header_.column_table;
+        return table.fits(content_) && table.size >= header_.column_count * bytes_per_column &&
+               for_all(tile_.search_index_count(),
+                       [&](std::size_t i) { return tile_.search_entry(i).section.fits(content_); });
     }
 
     bool fits(IntegerTable table, std::size_t count) const {

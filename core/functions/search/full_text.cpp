@@ -4,6 +4,7 @@
 #include "core/functions/search/plan_functions.h"
 #include "core/functions/search/ranking.h"
 #include "core/functions/search/text_analyser.h"
+#include "core/functions/search/text_call.h"
 #include "core/functions/signature.h"
 #include "core/functions/unicode.h"
 
@@ -76,25 +77,38 @@ double count_words(json::Value text, CallContext& context) {
     return SearchTerms({}, language, context).count_in(text, context).length;
 }
 
-/// `hit_counts` has, for each term, the number of texts that hold it.
-template <Language language>
-std::optional<double> score_with_statistics(json::Value text, Array terms, std::int64_t text_count,
-                                            std::int64_t word_count, Array hit_counts, CallContext& context) {
-    if (terms.size() != hit_counts.size() || text_count < 0 || word_count < 0) return std::nullopt;
-    std::vector<json::Value> listed;
-    for (const json::Value term : terms.elements()) listed.push_back(term);
-    const SearchTerms search(listed, language, context);
-    std::vector<std::uint64_t> texts_with_term;
-    for (const SearchTerms::Term& term : search.terms()) {
-        const std::int64_t hits = hit_counts.element(term.number).to_integer().value_or(-1);
-        if (hits < 0 || hits > text_count) return std::nullopt;
-        texts_with_term.push_back(static_cast<std::uint64_t>(hits));
+/// The arguments of `_FullTextScore` after the text.
+struct GivenStatistics {
+    /// `hit_counts` has, for each term, the number of texts that hold it.
+    static std::optional<GivenStatistics> from(Arguments arguments, Language language, CallContext& context) {
+        const json::Value terms = arguments[0];
+        const json::Value hit_counts = arguments[3];
+        const std::int64_t text_count = arguments[1].to_integer().value_or(-1);
+        const std::int64_t word_count = arguments[2].to_integer().value_or(-1);
+        if (!terms.is_array() || !hit_counts.is_array() || terms.size() != hit_counts.size() || text_count < 0 ||
+            word_count < 0)
+            return std::nullopt;
+        std::vector<json::Value> listed;
+        for (const json::Value term : terms.elements()) listed.push_back(term);
+        SearchTerms search(listed, language, context);
+        CorpusStatistics corpus{static_cast<std::uint64_t>(text_count), static_cast<std::uint64_t>(word_count)};
+        for (const SearchTerms::Term& term : search.terms()) {
+            const std::int64_t hits = hit_counts.element(term.number).to_integer().value_or(-1);
+            if (hits < 0 || hits > text_count) return std::nullopt;
+            corpus.texts_with_term.push_back(static_cast<std::uint64_t>(hits));
+        }
+        return GivenStatistics{std::move(search), Bm25(corpus)};
     }
-    // A text may have been written after the statistics were taken, so they may count no word.
-    return CorpusStatistics(static_cast<std::uint64_t>(text_count),
-                            static_cast<std::uint64_t>(std::max<std::int64_t>(word_count, 1)),
-                            std::move(texts_with_term))
-        .score(search.count_in(text, context));
+
+    SearchTerms terms;
+    Bm25 bm25;
+};
+
+template <Language language>
+std::optional<double> score_with_statistics(json::Value text, json::Value terms, json::Value text_count,
+                                            json::Value word_count, json::Value hit_counts, CallContext& context) {
+    const auto given = GivenStatistics::from(std::array{terms, text_count, word_count, hit_counts}, language, context);
+    return given ? std::optional(given->bm25.score(given->terms.count_in(text, context))) : std::nullopt;
 }
 
 /// The number of rows at the start of the table that are for query plans, and not of the family.
@@ -122,6 +136,25 @@ constexpr Function rows[] = {
         .means(Meaning::RankFusion),
 };
 
+/// What each of the first rows asks.
+constexpr TextCall::Kind kinds_of_rows[] = {TextCall::Kind::WordCount, TextCall::Kind::Score,
+                                            TextCall::Kind::ContainsAll, TextCall::Kind::ContainsAll,
+                                            TextCall::Kind::ContainsAny};
+
+constexpr std::span<const Function> tables[language_count] = {rows<Language::English>,    rows<Language::French>,
+                                                              rows<Language::German>,     rows<Language::Italian>,
+                                                              rows<Language::Portuguese>, rows<Language::Spanish>};
+
+/// The call without its terms.
+TextCall identify(const Function& search) {
+    for (std::size_t language = 0;; ++language) {
+        assert(language < language_count);
+        for (std::size_t row = 0; row < std::size(kinds_of_rows); ++row) {
+            if (&tables[language][row] == &search) return {kinds_of_rows[row], static_cast<Language>(language)};
+        }
+    }
+}
+
 }  // namespace
 
 constinit const Function& text_word_count = rows<Language::English>[0];
@@ -146,10 +179,24 @@ std::optional<Language> find_language(std::string_view tag) {
 
 const Function& in_language(const Function& search, Language language) {
     assert(search.meaning == Meaning::TextSearch);
-    using enum Language;
-    static constexpr const Function* tables[language_count] = {rows<English>, rows<French>,     rows<German>,
-                                                               rows<Italian>, rows<Portuguese>, rows<Spanish>};
-    return tables[static_cast<std::size_t>(language)][&search - rows<English>];
+    return tables[static_cast<std::size_t>(language)][static_cast<std::size_t>(&search - rows<Language::English>)];
+}
+
+std::optional<TextCall> describe_text_call(const Function& search, Arguments terms, CallContext& context) {
+    TextCall call = identify(search);
+    if (call.kind == TextCall::Kind::Score) {
+        const std::optional<GivenStatistics> given = GivenStatistics::from(terms, call.language, context);
+        if (!given) return std::nullopt;
+        return TextCall{call.kind, call.language, given->terms.phrases(), given->bm25};
+    }
+    for (const json::Value value : terms) {
+        const std::optional<Term> term = Term::from(value);
+        if (!term || term->edits > 0) return std::nullopt;
+        const json::Arena::Mark mark = context.arena().mark();
+        call.phrases.push_back(stems_of(TextAnalyser::of(call.language, context).analyse(term->text, context.arena())));
+        context.arena().rewind(mark);
+    }
+    return call;
 }
 
 }  // namespace orrery::functions

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+
+#include <boost/sort/pdqsort/pdqsort.hpp>
 
 #include "core/functions/call_context.h"
 #include "core/functions/search/text_analyser.h"
@@ -36,10 +37,17 @@ SearchTerms::SearchTerms(Arguments terms, Language language, CallContext& contex
     for (std::size_t number = 0; number < terms.size(); ++number) {
         const std::vector<Word> words = words_of(terms[number], language, context);
         if (words.empty()) continue;
-        terms_.push_back({words.size() == 1 ? std::string(words.front().stem) : spell_stems(words), number});
+        terms_.push_back(
+            {words.size() == 1 ? std::string(words.front().stem) : spell_stems(words), stems_of(words), number});
     }
     std::ranges::stable_sort(terms_, {}, &Term::stems);
     terms_.erase(std::ranges::unique(terms_, {}, &Term::stems).begin(), terms_.end());
+}
+
+std::vector<Phrase> SearchTerms::phrases() const {
+    std::vector<Phrase> phrases;
+    for (const Term& term : terms_) phrases.push_back(term.phrase);
+    return phrases;
 }
 
 TermCounts SearchTerms::count_in(json::Value text, CallContext& context) const {
@@ -66,53 +74,59 @@ TermCounts SearchTerms::count_in(json::Value text, CallContext& context) const {
 }
 
 void CorpusStatistics::add(const TermCounts& text) {
-    ++text_count_;
-    word_count_ += text.length;
-    texts_with_term_.resize(std::max(texts_with_term_.size(), text.occurrences.size()));
-    for (std::size_t i = 0; i < text.occurrences.size(); ++i) texts_with_term_[i] += text.occurrences[i] > 0 ? 1 : 0;
+    ++text_count;
+    word_count += text.length;
+    texts_with_term.resize(std::max(texts_with_term.size(), text.occurrences.size()));
+    for (std::size_t i = 0; i < text.occurrences.size(); ++i) texts_with_term[i] += text.occurrences[i] > 0 ? 1 : 0;
 }
 
 void CorpusStatistics::merge(const CorpusStatistics& other) {
-    text_count_ += other.text_count_;
-    word_count_ += other.word_count_;
-    texts_with_term_.resize(std::max(texts_with_term_.size(), other.texts_with_term_.size()));
-    for (std::size_t i = 0; i < other.texts_with_term_.size(); ++i) texts_with_term_[i] += other.texts_with_term_[i];
+    text_count += other.text_count;
+    word_count += other.word_count;
+    texts_with_term.resize(std::max(texts_with_term.size(), other.texts_with_term.size()));
+    for (std::size_t i = 0; i < other.texts_with_term.size(); ++i) texts_with_term[i] += other.texts_with_term[i];
 }
 
-double CorpusStatistics::score(const TermCounts& text) const {
-    assert(text.occurrences.size() <= texts_with_term_.size());
-    if (text.occurrences.empty()) return 0;
-    const auto texts = static_cast<double>(text_count_);
-    const double relative_length = text.length * texts / static_cast<double>(word_count_);
-    const double damping = saturation * (1 - length_penalty + length_penalty * relative_length);
-    double total = 0;
-    for (std::size_t i = 0; i < text.occurrences.size(); ++i) {
-        const auto with_term = static_cast<double>(texts_with_term_[i]);
-        const double rarity = std::log1p((texts - with_term + 0.5) / (with_term + 0.5));
-        const double occurrences = text.occurrences[i];
-        total += rarity * occurrences * (saturation + 1) / (occurrences + damping);
+// A text may have been written after the statistics were taken, so they may count no word.
+Bm25::Bm25(const CorpusStatistics& corpus)
+    : text_count_(static_cast<double>(corpus.text_count)),
+      word_count_(static_cast<double>(std::max<std::uint64_t>(corpus.word_count, 1))) {
+    for (const std::uint64_t count : corpus.texts_with_term) {
+        const auto with_term = static_cast<double>(count);
+        rarities_.push_back(std::log1p((text_count_ - with_term + 0.5) / (with_term + 0.5)));
     }
+}
+
+double Bm25::score(const TermCounts& text) const {
+    double total = 0;
+    for (std::size_t term = 0; term < text.occurrences.size(); ++term)
+        total += score(term, text.occurrences[term], text.length);
     return total;
+}
+
+double Bm25::score(std::size_t term, std::uint32_t occurrences, std::uint32_t length) const {
+    assert(term < rarities_.size());
+    const double relative_length = length * text_count_ / word_count_;
+    const double damping = saturation * (1 - length_penalty + length_penalty * relative_length);
+    return rarities_[term] * occurrences * (saturation + 1) / (occurrences + damping);
 }
 
 std::vector<double> fuse_ranks(std::span<const ScoreColumn> columns) {
     std::vector<double> fused(columns.empty() ? 0 : columns.front().scores.size());
-    std::vector<std::size_t> rows(fused.size());
-    std::iota(rows.begin(), rows.end(), 0);
+    std::vector<std::pair<double, std::size_t>> ranked;
     for (const ScoreColumn& column : columns) {
         assert(column.scores.size() == fused.size());
-        const bool is_descending = column.larger_is_better == (column.weight >= 0);
-        const auto ranks_before = [&](std::size_t first_row, std::size_t second_row) {
-            const double first = column.scores[first_row];
-            const double second = column.scores[second_row];
-            if (std::isnan(second)) return !std::isnan(first);
-            return is_descending ? first > second : first < second;
-        };
-        std::sort(rows.begin(), rows.end(), ranks_before);
+        const double sign = column.larger_is_better == (column.weight >= 0) ? -1 : 1;
+        ranked.clear();
+        for (const double score : column.scores) ranked.emplace_back(sign * score, ranked.size());
+        const auto unscored = std::ranges::partition(ranked, [](const auto& row) { return !std::isnan(row.first); });
+        // Most texts score 0, and this sort is quick on runs of equal keys.
+        boost::sort::pdqsort(ranked.begin(), unscored.begin(),
+                             [](const auto& left, const auto& right) { return left.first < right.first; });
         double rank = 1;
-        for (std::size_t i = 0; i < rows.size(); ++i) {
-            if (i > 0 && ranks_before(rows[i - 1], rows[i])) ++rank;
-            fused[rows[i]] += std::abs(column.weight) / (rank_offset + rank);
+        for (auto row = ranked.begin(); row != ranked.end(); ++row) {
+            if (row != ranked.begin() && row <= unscored.begin() && std::prev(row)->first != row->first) ++rank;
+            fused[row->second] += std::abs(column.weight) / (rank_offset + rank);
         }
     }
     return fused;

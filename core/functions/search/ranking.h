@@ -3,7 +3,7 @@
 // The arithmetic of ORDER BY RANK.
 //
 // A BM25 score depends on every text in the container, so scoring takes two steps. First each text is reduced to its
-// TermCounts, which are added to the CorpusStatistics. Then the statistics score each record.
+// TermCounts, which are added to the CorpusStatistics. Then a Bm25 of those statistics scores each text.
 
 #include <cstdint>
 #include <span>
@@ -14,6 +14,9 @@
 #include "core/functions/search/language.h"
 
 namespace orrery::functions {
+
+/// The stems of one word, or of several that follow each other.
+using Phrase = std::vector<std::string>;
 
 /// All that scoring needs to know about one text.
 struct TermCounts {
@@ -26,7 +29,8 @@ class SearchTerms {
 public:
     /// A word, or a phrase: a term of several words is scored as one, and occurs only where they follow each other.
     struct Term {
-        std::string stems;   ///< The stem of a word, or `spell_stems` of a phrase.
+        std::string stems;  ///< The stem of a word, or `spell_stems` of a phrase.
+        Phrase phrase;
         std::size_t number;  ///< That of the first argument with these stems.
     };
 
@@ -37,29 +41,38 @@ public:
     TermCounts count_in(json::Value text, CallContext& context) const;
     /// Sorted by their stems, which puts the phrases first, and without repeats.
     const std::vector<Term>& terms() const { return terms_; }
+    std::vector<Phrase> phrases() const;
+    Language language() const { return language_; }
 
 private:
     Language language_;
     std::vector<Term> terms_;
 };
 
-class CorpusStatistics {
-public:
-    CorpusStatistics() = default;
-    /// Takes statistics that were gathered elsewhere. `texts_with_term` follows the order of `SearchTerms::terms`.
-    CorpusStatistics(std::uint64_t text_count, std::uint64_t word_count, std::vector<std::uint64_t> texts_with_term)
-        : text_count_(text_count), word_count_(word_count), texts_with_term_(std::move(texts_with_term)) {}
-
+struct CorpusStatistics {
     void add(const TermCounts& text);
     void merge(const CorpusStatistics& other);
 
-    /// The BM25 score of a text that has been added. Larger is more relevant, and 0 means no match.
+    std::uint64_t text_count = 0;  ///< Anything but a string counts as an empty text.
+    std::uint64_t word_count = 0;
+    std::vector<std::uint64_t> texts_with_term{};  ///< In the order of `SearchTerms::terms`.
+};
+
+/// Scores the texts of a corpus. Larger is more relevant, and 0 means no match.
+class Bm25 {
+public:
+    Bm25() = default;
+    explicit Bm25(const CorpusStatistics& corpus);
+
+    /// The sum of what each term adds, in their order.
     double score(const TermCounts& text) const;
+    /// What a term adds for a text of `length` words. It rises with `occurrences` and falls with `length`.
+    double score(std::size_t term, std::uint32_t occurrences, std::uint32_t length) const;
 
 private:
-    std::uint64_t text_count_ = 0;
-    std::uint64_t word_count_ = 0;
-    std::vector<std::uint64_t> texts_with_term_;
+    double text_count_ = 0;
+    double word_count_ = 0;
+    std::vector<double> rarities_;
 };
 
 /// One scoring function's score for each row. NaN stands for no score, and ranks last.

@@ -4,8 +4,9 @@
 #include <new>
 
 #include <libstemmer.h>
+#include <utf8proc.h>
 
-#include "core/functions/unicode.h"
+#include "core/support/hash.h"
 
 namespace orrery::functions {
 namespace {
@@ -20,23 +21,24 @@ constexpr string_view stop_words[] = {
     "have", "if",    "in",   "into",  "is",    "it",   "its",  "no",    "not", "of",  "on",   "or",   "than", "that",
     "the",  "their", "then", "there", "these", "they", "this", "those", "to",  "was", "were", "will", "with"};
 static_assert(std::is_sorted(std::begin(stop_words), std::end(stop_words)));
+constexpr std::size_t longest_stop_word = std::ranges::max(stop_words, {}, &string_view::size).size();
 
 constexpr string_view curly_apostrophe = "’";
 
-/// Removes the next word and what precedes it from `text`. Empty if no word is left.
-string_view take_word(string_view& text, bool joins_at_apostrophes) {
-    for (string_view rest = text; !rest.empty() && !is_word_character(take_first(rest));) text = rest;
-    std::size_t size = 0;
-    for (string_view rest = text; !rest.empty();) {
-        char32_t character = take_first(rest);
-        if (joins_at_apostrophes && (character == U'\'' || character == U'’') && !rest.empty())
-            character = take_first(rest);
-        if (!is_word_character(character)) break;
-        size = text.size() - rest.size();
-    }
-    const string_view word = text.substr(0, size);
-    text.remove_prefix(size);
-    return word;
+/// Words of the kinds whose stems have changed between releases of the stemmers.
+constexpr string_view probe_text =
+    "added emergency evening geologist interfered lateral organization paste pasted skis university "
+    "schülerinnen ueber systeme ergebnisse sammeln anwendungs l'homme aiguë mauvaise hiboux "
+    "divano informacao informação educacion revolucion";
+
+constexpr bool is_folded_ascii_word_byte(char byte) {
+    return (byte >= 'a' && byte <= 'z') || (byte >= '0' && byte <= '9');
+}
+
+/// Removes the first character of folded text, and says whether it is part of a word.
+bool take_word_character(string_view& text) {
+    if (static_cast<unsigned char>(text.front()) >= 0x80) return is_word_character(take_first(text));
+    return is_folded_ascii_word_byte(bytes::take<char>(text));
 }
 
 std::string with_plain_apostrophes(string_view word) {
@@ -56,6 +58,13 @@ std::string spell_stems(const std::vector<Word>& words) {
     return stems;
 }
 
+std::vector<std::string> stems_of(const std::vector<Word>& words) {
+    std::vector<std::string> stems;
+    stems.reserve(words.size());
+    for (const Word& word : words) stems.emplace_back(word.stem);
+    return stems;
+}
+
 TextAnalyser::TextAnalyser(Language language)
     : language_(language),
       stemmer_(sb_stemmer_new(stemmer_names[static_cast<std::size_t>(language)], "UTF_8"), sb_stemmer_delete) {
@@ -70,22 +79,51 @@ TextAnalyser& TextAnalyser::of(Language language, CallContext& context) {
 
 std::vector<Word> TextAnalyser::analyse(string_view text, json::Arena& arena) {
     std::vector<Word> words;
-    string_view rest = to_case(text, Case::Folded, arena);
-    const bool is_english = language_ == Language::English;
-    for (string_view word; !(word = take_word(rest, is_english)).empty();) {
-        const std::string& stem = stems_.get(word, [&] { return stem_of(word); });
+    for_each_word(text, arena, [&](string_view word) {
+        const std::string& stem = stems_.get(word, [&] { return std::string(stem_of(word)); });
         if (!stem.empty()) words.push_back({word, arena.string(stem).as_string()});
-    }
+    });
     return words;
 }
 
-std::string TextAnalyser::stem_of(string_view word) {
-    if (language_ == Language::English && std::ranges::binary_search(stop_words, word)) return {};
+string_view TextAnalyser::take_word(string_view& text) const {
+    for (string_view rest = text; !rest.empty() && !take_word_character(rest);) text = rest;
+    std::size_t size = 0;
+    while (true) {
+        while (size < text.size() && is_folded_ascii_word_byte(text[size])) ++size;
+        string_view rest = text.substr(size);
+        if (language_ == Language::English && (rest.starts_with('\'') || rest.starts_with(curly_apostrophe)))
+            take_first(rest);
+        if (rest.empty() || !take_word_character(rest)) break;
+        size = text.size() - rest.size();
+    }
+    const string_view word = text.substr(0, size);
+    text.remove_prefix(size);
+    return word;
+}
+
+string_view TextAnalyser::stem_of(string_view word) {
+    if (language_ == Language::English && word.size() <= longest_stop_word &&
+        std::ranges::binary_search(stop_words, word))
+        return {};
     const std::string plain = with_plain_apostrophes(word);
     const sb_symbol* stem = sb_stemmer_stem(stemmer_.get(), reinterpret_cast<const sb_symbol*>(plain.data()),
                                             static_cast<int>(plain.size()));
     if (stem == nullptr) throw std::bad_alloc();
-    return {stem, stem + sb_stemmer_length(stemmer_.get())};
+    return {reinterpret_cast<const char*>(stem), static_cast<std::size_t>(sb_stemmer_length(stemmer_.get()))};
+}
+
+std::uint64_t analyser_fingerprint(Language language) {
+    static const auto fingerprints = [] {
+        std::array<std::uint64_t, language_count> all{};
+        json::Arena arena;
+        for (std::size_t i = 0; i < language_count; ++i) {
+            const std::string stems = spell_stems(TextAnalyser(static_cast<Language>(i)).analyse(probe_text, arena));
+            all[i] = support::quick_hash(stems + utf8proc_unicode_version(), i);
+        }
+        return all;
+    }();
+    return fingerprints[static_cast<std::size_t>(language)];
 }
 
 }  // namespace orrery::functions

@@ -17,8 +17,6 @@ namespace {
 
 using json::Value;
 
-enum class Metric { Cosine, DotProduct, Euclidean };
-
 bool is_word(Value value, std::string_view word) {
     return value.is_string() && equal_ignoring_ascii_case(value.as_string(), word);
 }
@@ -34,7 +32,7 @@ bool is_between(Value value, double least, double most) {
     return value.is_number() && value.as_number() >= least && value.as_number() <= most;
 }
 
-/// Only the distance function changes a result. The others tune an approximate index, and search here is exact.
+/// Only the distance function changes a result. The others trade recall for time, and an index here loses none.
 struct Option {
     std::string_view name;
     std::string_view allowed;
@@ -120,7 +118,8 @@ constexpr Function rows[] = {
 
 constinit const Family vector_family = {
     "Vectors", rows,
-    "A vector is an array of numbers. Search is always exact, and `ORDER BY` puts the nearest first. For a path in the "
+    "A vector is an array of numbers. Search is exact, with an index or without, and `ORDER BY` puts the nearest "
+    "first. For a path in the "
     "container's `vectorEmbeddingPolicy`, the default distance function is the one that the policy names."};
 
 constinit const Function nearness = scalar<signed_distance>("nearness").means(Meaning::Distance);
@@ -128,6 +127,16 @@ constinit const Function vector_score =
     scalar<signed_distance>("_VectorScore", "vector, vector[, bruteForce[, options]]").means(Meaning::Distance);
 constinit const Function farness = scalar<reversed_distance>("farness").means(Meaning::Distance);
 constinit const Function with_default_distance = scalar<default_distance>("with default distance");
+
+std::optional<DistanceCall> describe_distance_call(const Function& distance, Arguments others) {
+    signature::Converter<NumberArray> convert;
+    const std::optional<NumberArray> vector = convert(others[0]);
+    const std::optional<Options> options = others.size() > 2 ? Options::from(others[2]) : Options();
+    if (!vector || !options || (others.size() > 1 && !others[1].is_false())) return std::nullopt;
+    const bool is_plain = &distance == &rows[0];
+    const bool is_negated = !is_plain && (options->metric == Metric::Euclidean) != (&distance == &farness);
+    return DistanceCall{{vector->begin(), vector->end()}, options->metric, is_negated};
+}
 
 std::optional<std::string> vector_options_fault(Value options) {
     if (options.is_defined() && !options.is_object()) return "the options of 'VectorDistance' must be an object";

@@ -46,7 +46,7 @@ TEST_CASE("BM25 favours rare words, repeats and short texts") {
     }
     halves[0].merge(halves[1]);
     std::vector<double> scores;
-    for (const TermCounts& text : counts) scores.push_back(halves[0].score(text));
+    for (const TermCounts& text : counts) scores.push_back(Bm25(halves[0]).score(text));
 
     // Six texts of 2, 4, 4, 1, 2 and 0 words. Three have "red" and two have "kite".
     const auto rarity = [](double with) { return std::log(1 + (6 - with + 0.5) / (with + 0.5)); };

@@ -7,6 +7,8 @@
 #include "core/json/text.h"
 #include "fuzz/target.h"
 #include "store/format/stored_item.h"
+#include "store/search/text_index.h"
+#include "store/search/vector_index.h"
 #include "store/tiles/tile.h"
 #include "store/tiles/tile_builder.h"
 #include "store/tiles/well_formed.h"
@@ -17,7 +19,7 @@ namespace {
 
 using namespace store::tiles;
 
-std::string tile_of(const std::vector<Json>& items, const Json& policy = {}) {
+std::string tile_of(const std::vector<Json>& items, const Json& definition = {}) {
     std::vector<std::string> keys;
     std::vector<std::string> rows;
     for (const Json& item : items) {
@@ -26,7 +28,7 @@ std::string tile_of(const std::vector<Json>& items, const Json& policy = {}) {
     }
     std::vector<StoreEntry> entries;
     for (std::size_t i = 0; i < items.size(); ++i) entries.push_back({keys[i], rows[i]});
-    return build_tile("key", entries, PathRules(json::view(policy)));
+    return build_tile("key", entries, TilePolicy(json::view(definition)));
 }
 
 /// Returns the number of elements in the column's arrays.
@@ -54,6 +56,25 @@ std::size_t read_column(const Tile& tile, const ColumnPath& path, std::size_t en
     return column.array_offsets().read(json::Selection::range(0, entry_count + 1), arena)[entry_count];
 }
 
+Json search_definition() {
+    return Json::parse(
+        R"({"indexingPolicy": {"fullTextIndexes": [{"path": "/s"}], "vectorIndexes": [{"path": "/v"}]}})");
+}
+
+void read_search_index(std::string_view stored) {
+    store::search::TextIndex texts;
+    texts.open(stored, nullptr);
+    for (const std::vector<std::string>& phrase : {std::vector<std::string>{"b"}, {"b", "c"}, {"b", "b", "c"}}) {
+        for (const store::search::Posting& posting : texts.postings(phrase)) texts.lengths()[posting.entry];
+        texts.impacts(phrase);
+    }
+    store::search::VectorIndex vectors;
+    vectors.open(stored, nullptr);
+    json::Arena arena;
+    const json::Selection entries = json::Selection::range(0, std::min(vectors.entry_count(), max_tile_rows));
+    vectors.bound({{3, 4}, functions::Metric::Euclidean, false}, entries, arena);
+}
+
 void read_tile(std::string_view stored) {
     const Tile tile(stored);
     tile.is_sound();
@@ -64,6 +85,9 @@ void read_tile(std::string_view stored) {
         read_column(tile, path.elements(), element_count);
         read_column(tile, path.elements().member("n"), element_count);
     }
+
+    for (std::size_t i = 0; i < tile.search_index_count(); ++i)
+        read_search_index(tile.search_index(tile.search_entry(i).identity));
 
     KeyReader keys;
     keys.open(tile);
@@ -82,7 +106,7 @@ void read_item(json::Value item) {
     json::Builder parsed;
     if (!item.is_object() || !json::try_parse(json::to_text(item), parsed)) return;
     require(json::is_well_formed(parsed.encoded()), "a parsed item is well formed");
-    const std::string tile = tile_of({parsed.json(), Json::parse(R"({"a": 1, "n": 2})")});
+    const std::string tile = tile_of({parsed.json(), Json::parse(R"({"a": 1, "n": 2})")}, search_definition());
     require(is_well_formed(tile), "a built tile is well formed");
     read_tile(tile);
 }
@@ -101,8 +125,8 @@ std::vector<std::string> seeds() {
     testing::Dice dice(1);
     std::vector<std::string> inputs;
     std::vector<Json> items;
-    const auto add_tile = [&](const Json& policy) {
-        const std::string tile = tile_of(items, policy);
+    const auto add_tile = [&](const Json& definition) {
+        const std::string tile = tile_of(items, definition);
         require(is_well_formed(tile), "a built tile is well formed");
         inputs.push_back('1' + tile);
     };
@@ -111,12 +135,16 @@ std::vector<std::string> seeds() {
         inputs.push_back('0' + json::Encoding::of(items.back()));
         if (number % 13 == 1) add_tile({});
     }
-    add_tile(Json::parse(R"({"includedPaths": [{"path": "/s/?"}], "excludedPaths": [{"path": "/*"}]})"));
+    add_tile(
+        Json::parse(R"({"indexingPolicy": {"includedPaths": [{"path": "/s/?"}], "excludedPaths": [{"path": "/*"}]}})"));
     items.clear();
     for (int n = 0; n < 300; ++n) items.push_back(Json::object({{n % 99 == 0 ? "a" : "n", n / 4.0}}));
     add_tile({});
     items = {Json::parse(R"({"n": 1e300, "s": "a", "tags": [1, "b"]})"), Json::parse(R"({"n": 0.1, "s": "bc"})")};
     add_tile({});
+    items = {Json::parse(R"({"s": "a b b c", "v": [1, 2]})"), Json::parse(R"({"s": "b c", "v": [0.5, -3]})"),
+             Json::object({})};
+    add_tile(search_definition());
     return inputs;
 }
 

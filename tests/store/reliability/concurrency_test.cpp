@@ -20,6 +20,19 @@ namespace {
 constexpr int racers = 8;
 constexpr int rounds = 20;
 
+/// Returns whether the searches read tiles, and so their indexes.
+bool require_searches_as_scans(const Container& container) {
+    bool reads_tiles = true;
+    for (const char* sql : {"SELECT VALUE c.email FROM c WHERE FullTextContains(c.text, 'item3 step1')",
+                            "SELECT TOP 40 VALUE c.email FROM c ORDER BY RANK FullTextScore(c.text, 'step2', 'item5')",
+                            "SELECT TOP 40 VALUE c.email FROM c ORDER BY VectorDistance(c.v, [700, 90, 1])"}) {
+        Rows searched = container.query(sql);
+        REQUIRE((searched.to_vector() == container.query(sql, {}, {.use_index = false}).to_vector()));
+        reads_tiles &= searched.statistics().tiles_read > 0;
+    }
+    return reads_tiles;
+}
+
 /// Follows the steps that workers acknowledge.
 struct Ledger {
     bool take_acknowledgement(Worker& worker) {
@@ -39,11 +52,13 @@ struct Ledger {
             ++unacknowledged_commits;
         }
         REQUIRE((found == state));
+        indexed_checks += require_searches_as_scans(workload_container(account)) ? 1 : 0;
     }
 
     std::int64_t next_step = 0;
     WorkloadState state{};
     unsigned unacknowledged_commits = 0;
+    unsigned indexed_checks = 0;
 };
 
 TEST_CASE("a kill at any moment loses no acknowledged write, and leaves no half of one", "[kill]") {
@@ -58,6 +73,11 @@ TEST_CASE("a kill at any moment loses no acknowledged write, and leaves no half 
         const TemporaryFolder folder;
         const auto first_step = static_cast<std::int64_t>(random() % 50);
         Ledger ledger{first_step};
+        const bool starts_filled = kill / kills_per_account % 2 == 1;
+        if (starts_filled) {
+            run(Step::filling(), workload_container(Account::open(folder.path())));
+            ledger.state.apply(Step::filling());
+        }
         // While another process has the account open, the locks of the dead one must be recovered, not just reset.
         std::optional<Account> bystander;
         for (unsigned i = 0; i < kills_per_account && kill < kills; ++i, ++kill) {
@@ -72,6 +92,7 @@ TEST_CASE("a kill at any moment loses no acknowledged write, and leaves no half 
             ledger.settle(Account::open(folder.path()));
             bystander = random() % 2 == 0 ? std::optional(Account::open(folder.path())) : std::nullopt;
         }
+        if (starts_filled) CHECK(ledger.indexed_checks > 0);
         steps += ledger.next_step - first_step;
         splits += workload_container(Account::open(folder.path())).partitions().size() - 1;
         unacknowledged_commits += ledger.unacknowledged_commits;

@@ -1,6 +1,7 @@
 #include "store/reliability/workload.h"
 
 #include <algorithm>
+#include <numeric>
 #include <random>
 #include <set>
 #include <sstream>
@@ -13,14 +14,22 @@ namespace {
 constexpr int item_count = 3000;
 constexpr int items_per_user = 10;
 
+constexpr std::string_view search_policies = R"({
+    "fullTextPolicy": {"fullTextPaths": [{"path": "/text"}]},
+    "vectorEmbeddingPolicy": {"vectorEmbeddings": [
+        {"path": "/v", "dataType": "float32", "dimensions": 3, "distanceFunction": "euclidean"}]},
+    "indexingPolicy": {"fullTextIndexes": [{"path": "/text"}], "vectorIndexes": [{"path": "/v", "type": "diskANN"}]}})";
+
 PartitionKey key_of(int item) {
     return {item / 500, item / items_per_user};
 }
 
 std::string text_of(int item, std::int64_t step) {
     const auto padding = static_cast<std::size_t>((item + step) % 97 == 0 ? 6000 : step % 200);
-    return fmt::format(R"({{"id":"{0}","tenant":{1},"user":{2},"email":"{0}@{3}","step":{3},"padding":"{4}"}})", item,
-                       key_of(item)[0].text(), key_of(item)[1].text(), step, std::string(padding, 'x'));
+    return fmt::format(R"({{"id":"{0}","tenant":{1},"user":{2},"email":"{0}@{3}","step":{3},"padding":"{4}",)"
+                       R"("text":"item{5} step{6}","v":[{0},{3},{6}]}})",
+                       item, key_of(item)[0].text(), key_of(item)[1].text(), step, std::string(padding, 'x'), item % 7,
+                       step % 3);
 }
 
 std::int64_t request_units_at(std::int64_t step) {
@@ -48,7 +57,8 @@ Container workload_container(const Account& account) {
                                                  .unique_keys = {{"/email"}},
                                                  .default_ttl = 86'400,
                                                  .change_feed_retention = std::chrono::minutes(10),
-                                                 .max_physical_partition_bytes = 8192});
+                                                 .max_physical_partition_bytes = 8192,
+                                                 .definition = Json::parse(search_policies)});
     };
     if (account.databases().empty()) unless(Status::Conflict, [&] { account.create_database("db"); });
     if (account.database("db").containers().empty()) unless(Status::Conflict, create_container);
@@ -70,6 +80,14 @@ Step::Step(std::int64_t step_number) : number(step_number) {
     if (kind == Import)
         while (chosen.size() < 60) chosen.insert(any_item());
     items.assign(chosen.begin(), chosen.end());
+}
+
+Step Step::filling() {
+    Step step(0);
+    step.kind = Kind::Import;
+    step.items.resize(item_count / 2);
+    std::iota(step.items.begin(), step.items.end(), 0);
+    return step;
 }
 
 void run(const Step& step, const Container& container) {
@@ -96,7 +114,8 @@ void run(const Step& step, const Container& container) {
 
 WorkloadState WorkloadState::read(const Container& container) {
     WorkloadState state{.request_units = container.throughput()->request_units};
-    for (const Json& row : container.query("SELECT c.id, c.tenant, c.user, c.email, c.step, c.padding FROM c")) {
+    for (const Json& row :
+         container.query("SELECT c.id, c.tenant, c.user, c.email, c.step, c.padding, c.text, c.v FROM c")) {
         const int item = std::stoi(row["id"].as_string());
         const std::int64_t step = row["step"].as_integer();
         if (row.text() != text_of(item, step) || !state.last_step_of_item.emplace(item, step).second)

@@ -12,12 +12,15 @@
 namespace orrery::testing {
 
 /// The container "db/items", made if it is missing: key /tenant, /user; unique /email; splits at a few kilobytes.
+/// It has a full-text index of /text and a vector index of /v.
 Container workload_container(const Account& account);
 
 struct Step {
     enum class Kind : std::uint8_t { Upsert, Delete, Batch, Import, RaiseThroughput };
 
     explicit Step(std::int64_t step_number);
+    /// An import of enough items for the container to have tiles.
+    static Step filling();
 
     std::int64_t number;
     Kind kind = Kind::Upsert;

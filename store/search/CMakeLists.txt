@@ -1,0 +1,2 @@
+orrery_add_layer(store_search USES support json indexing functions store_format)
+orrery_vectorize(orrery_store_search)

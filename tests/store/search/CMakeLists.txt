@@ -1,0 +1,1 @@
+orrery_add_tests(search core store engine)
