@@ -8,6 +8,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import chart
+from publish import publish
 
 ENGINES = {"orrery": "Orrery", "sqlite": "SQLite", "duckdb": "DuckDB", "postgres": "PostgreSQL"}
 WORKLOADS = {
@@ -142,15 +143,6 @@ def setting(results: Results) -> str:
     versions = [f"{title} {results.context[engine].lstrip('v')}" for engine, title in ENGINES.items()
                 if any(measured == engine for _, measured in results.seconds)]
     return f"{results.items:,} events on {machine(results.context['num_cpus'])}: {', '.join(versions)}.\n"
-
-
-def publish(page: Path, sections: dict[str, str]) -> None:
-    """Replaces what stands between <!-- NAME --> and <!-- end -->."""
-    text = page.read_text()
-    for name, section in sections.items():
-        before, start, rest = text.partition(f"<!-- {name} -->\n")
-        text = before + start + section + rest[rest.index("<!-- end -->"):]
-    page.write_text(text)
 
 
 def main() -> None:

@@ -11,7 +11,8 @@ import sys
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from report import machine, publish
+from publish import publish
+from report import machine
 
 from . import tables
 from .catalog import KINDS, ItemSet, set_names
