@@ -11,7 +11,7 @@ BATCH_SIZE = 64
 
 def definitions(count: int) -> list[str]:
     """A seeded sample of the glosses in Debian's wordnet-base, without their examples."""
-    lines = [line for path in sorted(Path("/usr/share/wordnet").glob("data.*")) for line in path.read_text().splitlines()]
+    lines = [line for path in Path("/usr/share/wordnet").glob("data.*") for line in path.read_text().splitlines()]
     glosses = {line.partition(" | ")[2].partition('; "')[0].strip() for line in lines if " | " in line}
     return random.Random(1).sample(sorted(glosses), count)
 

@@ -8,6 +8,7 @@
 #include <boost/sort/pdqsort/pdqsort.hpp>
 
 #include "core/support/bytes.h"
+#include "core/support/cache_line.h"
 #include "core/support/output_buffer.h"
 #include "core/support/short_bytes.h"
 #include "core/support/spill_file.h"
@@ -47,7 +48,6 @@ StoreEntry entry_at(const char* record) {
 /// Prefetches a later record, because sorted records are scattered in memory. Inlining is forced, because GCC would
 /// otherwise drop the call as having no effect.
 [[gnu::always_inline]] inline void prefetch_ahead(std::span<const Slot> slots, std::size_t index) {
-    constexpr std::size_t cache_line = 64;
     const char* record = slots[std::min(index + records_prefetched, slots.size() - 1)].record;
     __builtin_prefetch(record);
     __builtin_prefetch(record + cache_line);

@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 
+#include "core/support/cache_line.h"
 #include "core/support/vectorized.h"
 
 namespace orrery::store::search {
@@ -14,7 +15,6 @@ using functions::Metric;
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr std::size_t prefetch_distance = 2048;
-constexpr std::size_t bytes_per_prefetch = 64;
 
 double length_of(std::span<const double> vector) {
     return std::sqrt(std::inner_product(vector.begin(), vector.end(), vector.begin(), 0.0));
@@ -81,13 +81,12 @@ private:
         scale_ = farthest / most;
         code_error_ = scale_ / 2 * greatest_code * dimensions;
         std::fill_n(codes_, size_, 0);
-        // The centre of a damaged index may make a number NaN, which gets a code too.
         for (std::size_t i = 0; i < rest.size(); ++i)
             codes_[i] = static_cast<std::int16_t>(std::lrint(rest[i] / scale_));
     }
 
     std::int32_t multiply_codes(const char* stored) const {
-        for (std::size_t at = 0; at < size_; at += bytes_per_prefetch)
+        for (std::size_t at = 0; at < size_; at += support::cache_line)
             support::prefetch_ahead(stored + at, prefetch_distance);
         std::int32_t sum = 0;
         // The compiler drops the loop for a remainder once it sees that there is none.

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/support/cache_line.h"
 #include "core/support/vectorized.h"
 
 namespace orrery::json {
@@ -111,12 +112,12 @@ Value PackedNumbers::operator[](std::size_t index) const {
 }
 
 const double* PackedNumbers::read_in_sequence(Selection range, double* room) const {
-    constexpr std::size_t cache_line = 64;
     const char* first = bytes + std::size_t{range[0]} * format.width;
     if (format.kind == NumberFormat::Kind::Float64 && std::bit_cast<std::uintptr_t>(first) % alignof(double) == 0)
         return reinterpret_cast<const double*>(first);
     const std::size_t size = range.size() * format.width;
-    for (std::size_t ahead = size; ahead < 2 * size; ahead += cache_line) support::prefetch_ahead(first, ahead);
+    for (std::size_t ahead = size; ahead < 2 * size; ahead += support::cache_line)
+        support::prefetch_ahead(first, ahead);
     unpack(range, room);
     return room;
 }

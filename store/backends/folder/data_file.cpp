@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
+#include "core/support/cache_line.h"
 #include "core/support/hash.h"
 #include "store/backends/folder/node.h"
 
@@ -55,12 +56,11 @@ std::string_view PageView::read(const Extent& extent) const {
 }
 
 const char* PageView::read(PageRef page) const {
-    constexpr std::size_t cache_line = 64;
     const Extent extent{page.page, page_size, page.checksum};
     // Asking for the whole page at once overlaps the waits for memory.
     const char* bytes = read_unchecked(extent).data();
 #pragma GCC unroll 16
-    for (std::size_t at = 0; at < page_size; at += cache_line) __builtin_prefetch(bytes + at);
+    for (std::size_t at = 0; at < page_size; at += support::cache_line) __builtin_prefetch(bytes + at);
     return read(extent).data();
 }
 

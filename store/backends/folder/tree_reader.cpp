@@ -5,10 +5,10 @@
 #include <string>
 #include <utility>
 
+#include "core/support/cache_line.h"
+
 namespace orrery::store::folder {
 namespace {
-
-constexpr std::size_t cache_line = 64;
 
 std::string_view value_of(const Trees& trees, KeySpace space, const Entry& entry) {
     if (!entry.is_extent) [[likely]]
@@ -23,7 +23,7 @@ std::string_view value_of(const Trees& trees, KeySpace space, const Entry& entry
 /// call as having no effect.
 [[gnu::always_inline]] inline void prefetch_next_page(const Entry& entry) {
     const auto start = std::bit_cast<std::uintptr_t>(entry.key.data()) + page_size;
-    for (std::size_t at = 0; at < entry.key.size() + entry.value.size(); at += cache_line)
+    for (std::size_t at = 0; at < entry.key.size() + entry.value.size(); at += support::cache_line)
         __builtin_prefetch(std::bit_cast<const char*>(start + at));
 }
 
