@@ -15,7 +15,6 @@
 #include "store/feed/change_feed.h"
 #include "store/feed/feed_counts.h"
 #include "store/format/expiry.h"
-#include "store/format/scan.h"
 
 namespace orrery {
 namespace {
@@ -145,17 +144,29 @@ Usage Container::usage(const FeedRange& range) const {
     return engine::read_statistics(*this, range, 0).usage;
 }
 
-engine::RangeStatistics engine::read_statistics(const Container& container, const FeedRange& range,
-                                                std::size_t largest) {
+void engine::scan_items(const Container& container, const partition::Range& range,
+                        const std::function<bool(const ScannedItem&)>& visit) {
     const ContainerState& state = *Access::state(container);
     const auto snapshot = state.items.store().deferred_snapshot({});
     const auto description = state.items.describe(*snapshot);
-    const store::KeyRange keys = description->layout.item_keys(partition::to_range(description->key(), {}, range));
+    const store::KeyRange keys = description->layout.item_keys(range);
     state.pin(*snapshot, {&keys, 1});
-    const store::Seconds now = state.items.now();
+    if (keys.begin >= keys.end) return;
 
+    const store::Seconds now = state.items.now();
+    const auto cursor = snapshot->scan(KeySpace::Items, keys.begin, keys.end);
+    for (StoreEntry row; cursor->next(row);) {
+        const store::StoredItem item(row.value);
+        if (store::has_expired(*description, item, now)) continue;
+        if (!visit({description->layout.effective_key_of(row.key), item.body(), item.text_size()})) return;
+    }
+}
+
+engine::RangeStatistics engine::read_statistics(const Container& container, const FeedRange& range,
+                                                std::size_t largest) {
+    const ContainerMetadata metadata = read_metadata(container);
     RangeStatistics found;
-    std::string current_prefix;
+    std::string current_key;
     std::pair<Json, std::uint64_t> current;
     const auto rank_current = [&] {
         if (!current.first.is_defined()) return;
@@ -163,19 +174,17 @@ engine::RangeStatistics engine::read_statistics(const Container& container, cons
         found.largest.insert(std::ranges::find_if(found.largest, is_smaller), current);
         if (found.largest.size() > largest) found.largest.pop_back();
     };
-    store::for_each_entry(*snapshot, KeySpace::Items, keys, [&](const StoreEntry& row) {
-        const store::StoredItem item(row.value);
-        if (store::has_expired(*description, item, now)) return;
-        if (const std::string_view prefix = description->layout.partition_prefix_of(row.key);
-            prefix != current_prefix) {
-            current_prefix = prefix;
+    scan_items(container, partition::to_range(metadata.key, {}, range), [&](const ScannedItem& item) {
+        if (item.effective_key != current_key) {
+            current_key = item.effective_key;
             ++found.usage.logical_partitions;
             rank_current();
-            if (largest > 0) current = {partition::to_json(description->key().key_of(item.body())), 0};
+            if (largest > 0) current = {partition::to_json(metadata.key.key_of(item.body)), 0};
         }
         ++found.usage.items;
-        found.usage.bytes += item.text_size();
-        current.second += item.text_size();
+        found.usage.bytes += item.bytes;
+        current.second += item.bytes;
+        return true;
     });
     rank_current();
     return found;
@@ -210,6 +219,13 @@ std::uint64_t engine::last_lsn(const Container& container, const partition::Phys
 
 bool engine::is_ahead_of(const Container& container, const partition::PhysicalPartition& partition, std::uint64_t lsn) {
     return Access::state(container)->items.store().has_global_transactions() && lsn > last_lsn(container, partition);
+}
+
+std::optional<std::uint64_t> engine::items_version(const Container& container,
+                                                   const partition::PhysicalPartition& partition) {
+    const store::ContainerStore& items = Access::state(container)->items;
+    if (!items.store().has_global_transactions() || items.describe()->properties.default_ttl) return std::nullopt;
+    return last_lsn(container, partition);
 }
 
 void engine::await_splits(const Container& container, std::chrono::milliseconds patience) {

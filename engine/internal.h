@@ -105,6 +105,21 @@ std::uint64_t last_lsn(const Container& container, const partition::PhysicalPart
 /// Whether the partition is known not to have reached `lsn`. Without global transactions that is never known.
 bool is_ahead_of(const Container& container, const partition::PhysicalPartition& partition, std::uint64_t lsn);
 
+/// A number that changes whenever the partition's items do. There is none without global transactions, or if items
+/// can expire.
+std::optional<std::uint64_t> items_version(const Container& container, const partition::PhysicalPartition& partition);
+
+/// A stored item, borrowed for the length of a call.
+struct ScannedItem {
+    std::string_view effective_key;
+    json::Value body;     ///< Without the system properties.
+    std::uint32_t bytes;  ///< Of JSON text, as the limits of partitions count them.
+};
+/// Visits the items of a range in order of effective key, on one snapshot, until `visit` returns false. This has no
+/// request charge.
+void scan_items(const Container& container, const partition::Range& range,
+                const std::function<bool(const ScannedItem&)>& visit);
+
 /// What a range holds, with the keys and the bytes of its largest logical partitions, largest first.
 struct RangeStatistics {
     Usage usage{};
