@@ -26,7 +26,8 @@ set(suites core/support core/json core/partition core/functions parser planner s
            store/reliability store/power_cuts store/upgrade executor engine tools/advisor tools/cli compatibility
            documentation fuzz layers limits)
 if(ORRERY_BUILD_SERVER)
-  list(APPEND suites tools/server/http tools/server/rest tools/server/scripting tools/server/sdk)
+  list(APPEND suites tools/server/http tools/server/rest tools/server/scripting tools/server/sdk
+                     tools/server/explorer)
 endif()
 foreach(suite ${suites} store/cluster)
   add_subdirectory(${suite})

@@ -3,12 +3,14 @@
 #include <cstdlib>
 
 #include <arpa/inet.h>
+#include <fmt/core.h>
 
 #include "tools/cli/arguments/account_access.h"
 #include "tools/cli/arguments/serve_options.h"
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/program.h"
 #include "tools/cli/terminal/terminal.h"
+#include "tools/server/explorer/explorer.h"
 #include "tools/server/harness/request_log.h"
 #include "tools/server/harness/seed.h"
 #include "tools/server/http/kept_certificate.h"
@@ -108,6 +110,12 @@ Account prepare_account(const Arguments& arguments, rest::Options& options) {
     return *account;
 }
 
+/// An open explorer asks for news every second, which would bury the application's requests.
+void log_unless_from_explorer(const http::Request& request, const http::Response& response,
+                              std::chrono::nanoseconds duration) {
+    if (!explorer::Explorer::owns(request)) harness::log_request(request, response, duration);
+}
+
 ExitStatus run(const Arguments& arguments) {
     arguments.allow_at_most_one({data_option, in_memory_option});
     arguments.allow_at_most_one({certificate_option, write_certificate_option});
@@ -136,19 +144,21 @@ ExitStatus run(const Arguments& arguments) {
                          " would show items and tokens to the network: give --https, or --allow-plain-http");
     }
 
-    if (arguments.has(log_requests_option)) listening.observer = harness::log_request;
+    if (arguments.has(log_requests_option)) listening.observer = log_unless_from_explorer;
 
     if (is_https) listening.tls = read_certificate(arguments);
     http::Server server(listening);
     const Account account = prepare_account(arguments, options);
     const rest::Gateway gateway(account, std::move(options));
+    const explorer::Explorer explorer(gateway, server.is_loopback());
     if (const auto file = arguments.find(write_certificate_option)) listening.tls->write_chain(*file);
     if (is_unprotected && !arguments.has(in_memory_option)) {
         say("warning: under the emulator's key, every user of this machine can read and change the account");
     }
     print_text("listening on " + server.url());
     flush_output();
-    server.run(std::cref(gateway));
+    say(fmt::format("the data explorer is at {}{}", server.url(), explorer::page_path));
+    server.run(std::cref(explorer));
     return ExitStatus::Done;
 }
 

@@ -20,6 +20,12 @@ foreach(folder store engine executor tools/server/scripting)
   add_cluster_test(${suite}_tests ${folder} $<TARGET_FILE:${suite}_tests>)
 endforeach()
 
+if(ORRERY_BUILD_SERVER)
+  add_cluster_test(explorer_tests tools/server/explorer env ORRERY_PROGRAM=$<TARGET_FILE:orrery_program>
+                   PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools/server/sdk
+                   /usr/bin/python3 -B -m unittest endpoints_test.EndpointsTest)
+endif()
+
 foreach(name placement user_view failure routers lease stall upgrade)
   # The system's Python is the one that sees the system's pymongo.
   add_cluster_test(${name}_tests store/cluster env ORRERY_PROGRAM=$<TARGET_FILE:orrery_program>

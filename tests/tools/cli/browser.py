@@ -14,6 +14,21 @@ PATIENCE = 120  # Seconds.
 FLAGS = ("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
          "--disable-component-update --disable-sync --remote-debugging-pipe").split()
 
+# The least contrast, as WCAG measures it, between any text and what is behind it.
+LEAST_CONTRAST = """(() => {
+    const luminance = (colour) => colour.match(/[\\d.]+/g).slice(0, 3).map((byte) => byte / 255)
+        .map((c) => c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4)
+        .reduce((sum, c, i) => sum + c * [0.2126, 0.7152, 0.0722][i], 0.05);
+    const behind = (element) => {
+        const colour = getComputedStyle(element).backgroundColor;
+        return colour.startsWith("rgba") ? behind(element.parentElement) : colour;
+    };
+    return Math.min(...[...document.body.querySelectorAll("*")].filter((each) => each.innerText).map((each) => {
+        const ratio = luminance(getComputedStyle(each).color) / luminance(behind(each));
+        return Math.max(ratio, 1 / ratio);
+    }));
+})()"""
+
 
 class Browser:
     def __init__(self, profile: Path) -> None:

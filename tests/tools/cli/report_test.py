@@ -7,26 +7,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from browser import CHROMIUM, Browser
+from browser import CHROMIUM, LEAST_CONTRAST, Browser
 from program import ProgramTest, lines_of
 
 MARKUP = "<img src=x onerror=alert(1)></td>&amp;"
 NAME = "<b>tenant'"
-
-# The least contrast, as WCAG measures it, between any text and what is behind it.
-LEAST_CONTRAST = """(() => {
-    const luminance = (colour) => colour.match(/[\\d.]+/g).slice(0, 3).map((byte) => byte / 255)
-        .map((c) => c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4)
-        .reduce((sum, c, i) => sum + c * [0.2126, 0.7152, 0.0722][i], 0.05);
-    const behind = (element) => {
-        const colour = getComputedStyle(element).backgroundColor;
-        return colour.startsWith("rgba") ? behind(element.parentElement) : colour;
-    };
-    return Math.min(...[...document.body.querySelectorAll("*")].filter((each) => each.innerText).map((each) => {
-        const ratio = luminance(getComputedStyle(each).color) / luminance(behind(each));
-        return Math.max(ratio, 1 / ratio);
-    }));
-})()"""
 
 
 @unittest.skipUnless(CHROMIUM, "Chromium is not installed")

@@ -35,6 +35,7 @@ Command serve_command() {
         .summary = "Serve the Cosmos DB REST API, for applications that use its SDKs",
         .details =
             "It prints 'listening on URL' when it is ready, and stops on SIGTERM or Ctrl-C.\n"
+            "A browser that opens the URL gets the data explorer.\n"
             "Any address but loopback needs a key of your own, and HTTPS or --allow-plain-http. An account that\n"
             "other users cannot read needs a key of your own too.",
         .options = {data_option,

@@ -22,6 +22,9 @@ public:
     /// Safe to call from several threads. An orrery::Error becomes the service's error response.
     http::Response operator()(const http::Request& request) const;
 
+    /// For endpoints beside the REST API that go by its key and its options.
+    Service& service() const { return *service_; }
+
 private:
     std::unique_ptr<Service> service_;
 };

@@ -77,7 +77,10 @@ class HarnessTest(unittest.TestCase):
     def warnings_of_a_start(self) -> tuple[Server, list[str]]:
         with open(self.folder / "log", "wb") as log:
             server = Server(self, *self.seed, account=MEMORY, errors=log)
-        return server, (self.folder / "log").read_text().replace(f"{self.folder}/seed/", "").splitlines()
+        server.send("GET", "/")  # The link to the explorer comes last, before the first answer.
+        *warnings, link = (self.folder / "log").read_text().replace(f"{self.folder}/seed/", "").splitlines()
+        self.assertIn("/_explorer/", link)
+        return server, warnings
 
     def test_a_backup_is_left_out_with_a_warning(self) -> None:
         self.assertEqual(self.warnings_of_a_start()[1], [])
@@ -180,6 +183,7 @@ class HarnessTest(unittest.TestCase):
         server.send("POST", f"{ORDERS}/docs", {"id": "c", "k": "secret"})
         server.query(ORDERS, "SELECT * FROM c WHERE c.k = 'secret'")
         server.send("GET", "/dbs/a\n\x1b[2J")
+        self.assertEqual(server.send("POST", "/_explorer/api/account", {}).status, 200)
         for text in (b"GET /dbs/\xc2\x9b\xe2\x80\xae\xff?sig=secret HTTP/1.1\r\nauthorization: secret\r\n\r\n",
                      b"GET http://me:secret@localhost/ HTTP/1.1\r\n\r\n", b"\x1b[2J secret\r\n\r\n"):
             with socket.create_connection(("127.0.0.1", int(server.url.split(":")[-1])), PATIENCE) as connection:
@@ -187,5 +191,6 @@ class HarnessTest(unittest.TestCase):
                 connection.recv(1)
         pattern = r"\d{4}-\d\d-\d\dT[\d:]{8}\.\d{3}Z (.*) [\d.]+ RU [\d.]+ [mµ]?s"
         self.assertEqual([re.sub(pattern, r"\1", line) for line in (self.folder / "log").read_text().splitlines()], [
+            f"the data explorer is at {server.url}/_explorer/index.html",
             f"POST {ORDERS}/docs 400/1001", f"POST {ORDERS}/docs (query) 200", "GET /dbs/a%0A%1B%5B2J 404",
             "GET /dbs/\\u009b\\u202e\ufffd 400", "GET - 401", "- - 400"])

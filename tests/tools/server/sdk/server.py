@@ -53,12 +53,13 @@ class Server:
     """Stops when the test ends."""
 
     def __init__(self, test: unittest.TestCase, *flags: str, account: tuple[str, ...] = ACCOUNT,
-                 errors: IO[bytes] | None = None) -> None:
+                 errors: IO[bytes] | None = None, key: str = KEY, port: int = 0) -> None:
         self.test = test
+        self.key = key
         self.trust: ssl.SSLContext | None = None
         self.process = test.enterContext(subprocess.Popen(
-            [PROGRAM, "serve", "--port", "0", "--key", KEY, *account, *flags], stdout=subprocess.PIPE, stderr=errors,
-            text=True))
+            [PROGRAM, "serve", "--port", str(port), "--key", key, *account, *flags], stdout=subprocess.PIPE,
+            stderr=errors, text=True))
         test.addCleanup(self.process.terminate)
         assert self.process.stdout
         line = self.process.stdout.readline()
@@ -73,7 +74,7 @@ class Server:
         link = "/".join(segments[:-1] if is_feed else segments) if link is None else link
         date = headers.get("x-ms-date", email.utils.formatdate(usegmt=True))
         text = f"{method.lower()}\n{kind}\n{link}\n{date.lower()}\n\n"
-        signature = base64.b64encode(hmac.digest(base64.b64decode(KEY), text.encode(), "sha256")).decode()
+        signature = base64.b64encode(hmac.digest(base64.b64decode(self.key), text.encode(), "sha256")).decode()
         signed = {"x-ms-date": date, "authorization": urllib.parse.quote(f"type=master&ver=1.0&sig={signature}", "")}
 
         host = urllib.parse.urlsplit(self.url).netloc

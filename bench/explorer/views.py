@@ -1,0 +1,110 @@
+"""Measures how long each view of the data explorer takes to open, prints a table, and fails if one takes a second."""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import unittest
+from dataclasses import dataclass
+from pathlib import Path
+
+from explorer_case import EMULATOR_KEY
+from explorer_tab import Tab
+from server import PROGRAM, Server
+
+NAMES = {"database": "shop", "container": "events"}
+GOAL = 1000  # Milliseconds.
+RECENT_REQUESTS = 1000
+TENANT_QUERY = "SELECT * FROM c WHERE c.TenantId = 'tenant-1'"
+
+
+@dataclass
+class View:
+    title: str
+    place: dict[str, str]
+    is_drawn: str  # JavaScript, which is tried before each frame.
+    has_goal: bool = True
+
+
+def views(items: int, partitions: int) -> list[View]:
+    listed = "all('.keys .list a').length && all('.listed .list a').length"
+    return [
+        View("Items", {}, f"{listed} && texts('.totals')[0].startsWith('{items:,} items')"),
+        View("Items of the largest tenant", {"key": '["tenant-1"]'}, listed),
+        View("Query, with its route and its first page", {"view": "query"},
+             "all('.route .tag').length && (window.hasRun ??= !all('button', 'Run')[0].click()) && "
+             "document.querySelector('.rows')"),
+        View("Partitions, with a query's lit", {"view": "partitions", "query": TENANT_QUERY},
+             f"document.querySelectorAll('.map > div').length === {partitions} && all('.map .lit').length"),
+        View("Traffic", {"view": "traffic"}, "document.querySelector('.requests')"),
+        View("Settings", {"view": "settings"}, "editor('Policies')"),
+        View("The advisor's report", {"view": "traffic", "show": "advice"}, "all('iframe').length", has_goal=False),
+    ]
+
+
+def open_view(tab: Tab, server: Server, view: View) -> float:
+    """The milliseconds from the start of the navigation until the frame that has the view's data has been drawn."""
+    tab.events.clear()
+    tab.visit(server.url, NAMES | view.place)
+    return float(tab.run(f"""new Promise((resolve) => {{
+        const look = () => ({view.is_drawn}) ? setTimeout(() => resolve(performance.now())) : requestAnimationFrame(look);
+        requestAnimationFrame(look);
+    }})"""))
+
+
+def measure(tab: Tab, data: Path, view: View) -> tuple[float, float]:
+    """On a new server with an empty browser cache, and then once more."""
+    owner = unittest.TestCase()
+    try:
+        server = Server(owner, account=("--data", str(data)), key=EMULATOR_KEY,
+                        errors=owner.enterContext(open(os.devnull, "wb")))
+        for number in range(RECENT_REQUESTS if view.place.get("view") == "traffic" else 0):
+            server.query("/dbs/shop/colls/events", "SELECT c.id FROM c WHERE c.TenantId = @t AND c.UserId = 'user-1'",
+                         parameters=[{"name": "@t", "value": f"tenant-{number}"}])
+        tab.call("Network.clearBrowserCache")
+        return open_view(tab, server, view), open_view(tab, server, view)
+    finally:
+        tab.load("about:blank")
+        owner.doCleanups()
+
+
+def load_events(data: Path, items: int, partitions: int) -> None:
+    container = ["--data", str(data), "-c", "shop/events"]
+    subprocess.run([PROGRAM, "create", *container, "--partition-key", "/TenantId,/UserId,/SessionId", "--partitions",
+                    str(partitions)], check=True, stdout=sys.stderr)
+    with subprocess.Popen([PROGRAM, "generate", str(items)], stdout=subprocess.PIPE) as events:
+        subprocess.run([PROGRAM, "import", *container, "-"], stdin=events.stdout, check=True)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="scripts/bench-explorer", description=__doc__)
+    parser.add_argument("--items", type=int, default=1_000_000)
+    parser.add_argument("--partitions", type=int, default=1000)
+    parser.add_argument("--rounds", type=int, default=5)
+    options = parser.parse_args()
+
+    os.umask(0o022)  # The server takes the emulator's key only for an account that everybody may read.
+    is_met = True
+    load_before = os.getloadavg()[0]
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        data = Path(scratch, "data")
+        load_events(data, options.items, options.partitions)
+        tab = Tab(Path(scratch, "profile"))
+        try:
+            print("| View | First visit | Its worst | Next visit |\n|---|--:|--:|--:|", flush=True)
+            for view in views(options.items, options.partitions):
+                first, later = zip(*(measure(tab, data, view) for _ in range(options.rounds if view.has_goal else 1)))
+                is_met &= not view.has_goal or statistics.median(first) < GOAL
+                figures = (statistics.median(first), max(first), statistics.median(later))
+                print(f"| {view.title} | " + " | ".join(f"{each:,.0f} ms" for each in figures) + " |", flush=True)
+        finally:
+            tab.close()
+    print(f"\n{options.items:,} items in {options.partitions:,} partitions, on {os.cpu_count()} cores. The load average "
+          f"was {load_before:.1f} at the start and {os.getloadavg()[0]:.1f} at the end.")
+    return 0 if is_met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

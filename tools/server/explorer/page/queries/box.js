@@ -1,0 +1,202 @@
+// A query with its parameters. While it is typed, the server says what is wrong with it or which route it takes.
+
+import { latestOnly } from "../common/api.js";
+import { textInput } from "../common/dialog.js";
+import { button, debounced, fill, h } from "../common/dom.js";
+import { makeEditor } from "../common/editor.js";
+import { keyLabel } from "../common/format.js";
+import { attempt } from "../common/notice.js";
+import { amend } from "../common/place.js";
+import { Stored } from "../common/storage.js";
+import { completions, queryMode } from "./language.js";
+import { faultSummary, routeSummary } from "./route.js";
+
+/** @import { Place } from "../common/place.js" */
+/** @import { Scope } from "../common/scope.js" */
+
+export class QueryBox {
+  #inputs = h("div", { class: "parameters" });
+  #confinement = h("div", { class: "parameters" });
+  #failure = h("div");
+  route = h("div", { class: "route", "aria-live": "polite" });
+
+  #latest = latestOnly();
+  /** The values stay when a parameter leaves the text, since it may come back. @type {Record<string, string>} */
+  #values = {};
+  /** @type {Map<string, {element: HTMLElement, input: HTMLInputElement, type: HTMLElement}>} */
+  #parameters = new Map();
+  /** @type {Key} */
+  #key = [];
+  /** @type {PropertyPath[]} */
+  #paths = [];
+  #reading = Promise.resolve();
+  #isEdited = false;
+
+  /**
+   * @param {Scope} scope
+   * @param {{placeholder?: string, keys?: Record<string, () => unknown>, lineNumbers?: boolean,
+   *   onExplained?: (explanation: Explanation | undefined) => unknown}} options
+   */
+  constructor(scope, { placeholder, keys, lineNumbers, onExplained }) {
+    this.scope = scope;
+    this.onExplained = onExplained;
+    /** @type {Stored<QueryText>} */
+    this.lastRecorded = new Stored("sessionStorage", "query", scope.names);
+    const { element, editor } = makeEditor(
+      "Query",
+      { mode: queryMode, placeholder, lineNumbers },
+      { ...keys, "Ctrl-Space": () => this.#complete() },
+    );
+    this.editor = editor;
+    element.dataset.shortcut = "/";
+    this.element = h("div", { class: "query-box" }, element, this.#confinement, this.#inputs, this.#failure);
+
+    const explainSoon = debounced(120, () => this.element.isConnected && this.record().explain());
+    const edited = () => {
+      this.#isEdited = true;
+      explainSoon();
+    };
+    this.#inputs.oninput = edited;
+    editor.on("change", (_, { origin }) => origin === "setValue" || edited());
+    editor.on("inputRead", (_, { origin, text }) => {
+      const line = editor.getLine(editor.getCursor().line).slice(0, editor.getCursor().ch);
+      if (origin === "+input" && text.length === 1 && /(\.\w*|[A-Za-z_]\w)$/.test(line.slice(-100))) this.#complete();
+    });
+    editor.on("focus", () => (this.#reading = this.#readPaths()));
+    this.element.addEventListener("focusout", () => this.record());
+  }
+
+  /** @returns {QueryText} */
+  value() {
+    const query = this.editor.getValue();
+    const parameters = Object.fromEntries(Object.entries(this.#values).filter(([name]) => query.includes(name)));
+    return { query, parameters, key: this.#key };
+  }
+
+  /**
+   * @param {Place} place
+   * @param {string} otherwise The query for a place that has none.
+   */
+  show({ query, parameters, key = [] }, otherwise) {
+    const text = query ?? otherwise;
+    if (text !== this.editor.getValue()) {
+      this.editor.setValue(text);
+      this.editor.execCommand("goDocEnd");
+    }
+    this.editor.refresh();
+    this.#isEdited = false;
+    this.#values = { ...parameters };
+    for (const [name, { input }] of this.#parameters) input.value = this.#values[name] ?? "";
+    this.#confine(key);
+    return this.explain();
+  }
+
+  /** Puts what the user has typed in the URL. */
+  record() {
+    if (!this.#isEdited) return this;
+    this.#isEdited = false;
+    const given = this.value();
+    amend(given);
+    this.lastRecorded.set(given.query ? given : undefined);
+    return this;
+  }
+
+  /** Lays the query out with a clause on each line, if it can be parsed. */
+  format() {
+    return attempt(this.#failure, async () => {
+      const given = this.value();
+      const { formatted } = await this.scope.ask("explain", given);
+      if (!formatted || given.query !== this.editor.getValue()) return;
+      this.editor.replaceRange(formatted, { line: 0, ch: 0 }, { line: this.editor.lineCount(), ch: 0 });
+    });
+  }
+
+  explain() {
+    return attempt(this.#failure, async () => {
+      const given = this.value();
+      const { parameters, explanation, error } = await this.#latest(
+        given.query.trim() ? this.scope.ask("explain", given) : Promise.resolve(nothingToExplain),
+      );
+      if (given.query !== this.editor.getValue()) return;
+      if (parameters) this.#listParameters(parameters);
+      this.editor
+        .getAllMarks()
+        .filter((mark) => mark.className?.startsWith("marked"))
+        .forEach((mark) => mark.clear());
+      if (error) this.#mark(error, "bad");
+      explanation?.warnings.forEach((warning) => this.#mark(warning, "warn"));
+      fill(this.route, ...(error ? faultSummary(error) : explanation ? routeSummary(explanation) : []));
+      this.onExplained?.(explanation);
+    });
+  }
+
+  /**
+   * @param {Fault} fault
+   * @param {string} tone
+   */
+  #mark({ message, start, end = 0 }, tone) {
+    if (start === undefined) return;
+    const text = this.editor.getValue();
+    const bytes = new TextEncoder().encode(text);
+    const [first, last] = [start, end].map((offset) => new TextDecoder().decode(bytes.subarray(0, offset)).length);
+    // A fault at the end of the text has no characters of its own.
+    const from = Math.min(first, text.trimEnd().length - 1);
+    this.editor.markText(this.editor.posFromIndex(from), this.editor.posFromIndex(Math.max(last, from + 1)), {
+      className: `marked ${tone}`,
+      attributes: { title: message },
+    });
+  }
+
+  /** @param {{name: string, type?: string}[]} listed */
+  #listParameters(listed) {
+    const rows = listed.map(({ name, type }) => {
+      let row = this.#parameters.get(name);
+      if (!row) {
+        const input = textInput(name, { class: "code", value: this.#values[name], placeholder: "text or JSON" });
+        input.oninput = () => (this.#values[name] = input.value);
+        const note = h("small");
+        row = { element: h("label", {}, h("code", { class: "cm-parameter" }, name), input, note), input, type: note };
+        this.#parameters.set(name, row);
+      }
+      fill(row.type, type);
+      return row.element;
+    });
+    const shown = this.#inputs.children;
+    if (rows.length !== shown.length || rows.some((row, index) => row !== shown[index])) fill(this.#inputs, ...rows);
+  }
+
+  /** @param {Key} key */
+  #confine(key) {
+    this.#key = key;
+    const release = () => {
+      this.#confine([]);
+      this.#isEdited = true;
+      this.record().explain();
+    };
+    fill(
+      this.#confinement,
+      key.length > 0 &&
+        h(
+          "span",
+          { class: "row" },
+          "Confined to the key",
+          h("b", {}, keyLabel(key)),
+          button("Remove", release, { class: "quiet" }),
+        ),
+    );
+  }
+
+  async #readPaths() {
+    // Completion is a convenience, and a lost server is reported elsewhere.
+    this.#paths = (await this.scope.ask("paths", {}).catch(() => ({ paths: this.#paths }))).paths;
+  }
+
+  async #complete() {
+    if (this.#paths.length === 0) await this.#reading;
+    if (this.editor.state.completionActive || !this.editor.hasFocus()) return;
+    this.editor.showHint({ hint: () => completions(this.editor, this.#paths), completeSingle: false });
+  }
+}
+
+/** @type {Endpoints["explain"][1]} */
+const nothingToExplain = { parameters: [] };

@@ -1,0 +1,56 @@
+// Finds the account's key: the one that everybody knows, one that this tab was given, or one that the user types.
+
+import { ServerError, ask, publishedKey, useKey } from "./common/api.js";
+import { field, textInput } from "./common/dialog.js";
+import { h } from "./common/dom.js";
+import { attempt } from "./common/notice.js";
+import { Stored } from "./common/storage.js";
+
+/** @type {Stored<string>} */
+const givenKey = new Stored("sessionStorage", "key");
+
+/** @param {string} key */
+async function isAccepted(key) {
+  try {
+    await useKey(key);
+    await ask("account", {});
+    return true;
+  } catch (error) {
+    if (error instanceof ServerError && error.status !== 401) throw error;
+    return false;
+  }
+}
+
+/** Returns once requests are signed with the right key. */
+export async function signIn() {
+  const known = (await publishedKey()) ?? givenKey.get();
+  if (known && (await isAccepted(known))) return;
+  givenKey.set(undefined);
+
+  const input = textInput("Master key", { type: "password", required: true });
+  const failure = h("div");
+  const help = "It is the value of --key or ORRERY_KEY. It stays in this tab, which uses it to sign its requests.";
+  const form = h(
+    "form",
+    {},
+    field("Master key", input, h("small", {}, help)),
+    failure,
+    h("footer", {}, h("button", { class: "primary" }, "Open")),
+  );
+  const dialog = h("dialog", { "aria-label": "Key" }, h("h2", {}, "This server has a key of its own"), form);
+  dialog.onclose = () => dialog.isConnected && dialog.showModal();
+  document.body.append(dialog);
+  dialog.showModal();
+  await new Promise((resolve) => {
+    form.onsubmit = (event) => {
+      event.preventDefault();
+      attempt(failure, async () => {
+        const key = input.value.trim();
+        if (!(await isAccepted(key))) throw new Error("that is not this server's key");
+        givenKey.set(key);
+        resolve(undefined);
+      });
+    };
+  });
+  dialog.remove();
+}
