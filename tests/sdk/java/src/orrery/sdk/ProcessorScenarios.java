@@ -35,6 +35,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ProcessorScenarios {
     private static final CosmosAsyncClient CLIENT =
         Support.builder(Support.ENDPOINT).key(Support.KEY).buildAsyncClient();
+    /**
+     * Longer than a scenario. When a renewal collides with a checkpoint, the SDK sends its old copy of the lease again
+     * under the new ETag. That undoes the checkpoint, so the lag stays above 0 until the partition's next change.
+     */
+    private static final Duration NO_RENEWAL = Duration.ofMinutes(10);
 
     private final CosmosDatabase database = newDatabase(Support.CLIENT);
     private final CosmosContainer container = newContainer(database, definition("/pk"), 12_000);
@@ -54,7 +59,8 @@ class ProcessorScenarios {
             .leaseContainer(CLIENT.getDatabase(database.getId()).getContainer(leases.getId()))
             .options(new ChangeFeedProcessorOptions().setStartFromBeginning(true).setMaxItemCount(10)
                 .setFeedPollDelay(Duration.ofMillis(200))
-                .setLeaseAcquireInterval(Duration.ofMillis(500)).setLeaseRenewInterval(Duration.ofSeconds(1)));
+                .setLeaseAcquireInterval(Duration.ofMillis(500))
+                .setLeaseRenewInterval(NO_RENEWAL).setLeaseExpirationInterval(NO_RENEWAL.multipliedBy(2)));
         if (kind == Leases.BY_RANGE_ID) {
             builder.handleChanges(changes -> given.addAll(ids(changes)));
         } else {
@@ -109,6 +115,11 @@ class ProcessorScenarios {
         awaitItems(140);
         assertFalse(seen.get("second").isEmpty());
         eventually(() -> assertEquals(0, lag(first)));
+
+        stopHosts();
+        eventually(() -> assertEquals(List.of("null", "null", "null", "null"), owners(first)));
+        fill(container, Support.items(140, 177));
+        assertEquals(37, lag(first));
     }
 
     @ParameterizedTest(name = "theLagIsTheNumberOfUnreadChanges({0})")
