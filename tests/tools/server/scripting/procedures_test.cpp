@@ -20,8 +20,8 @@ TEST_CASE_METHOD(Scripted, "a procedure takes arguments and sets a response") {
 
     CHECK(run("reply('text')") == R"("text")");
     CHECK(run("reply(null)") == "null");
-    CHECK(run("for (const n of [1, 2]) __.response.appendBody(n); __.response.appendValue('Body', 3)") == "6");
-    CHECK(run("reply(''); for (const n of [1, 2]) __.response.appendBody(n)") == R"("12")");
+    CHECK(run("for (const n of [1, 2]) __.response.appendBody(n); __.response.appendValue('Body', 3)") == R"("123")");
+    CHECK(run("reply(0); for (const n of [1, 2]) __.response.appendBody(n)") == "3");
     CHECK(run("reply(null); __.response.appendBody({a: 1})") == R"({"a":1})");
     for (const std::string falsy : {"0", "false", R"("")"}) CHECK(run("reply(" + falsy + ")") == falsy);
     CHECK(run("reply(1); try { reply('x'.repeat(5e6)) } catch (error) { __.response.appendBody(error.number) }") ==

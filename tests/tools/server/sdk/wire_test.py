@@ -78,6 +78,27 @@ class WireTest(unittest.TestCase):
             rest = self.bounds("t1") | {"x-ms-continuation": first.headers["x-ms-continuation"]}
             self.assertEqual(self.server.query(self.container, sql, rest).ids(), ["t1-redmond", "t1-t1"])
 
+    def test_a_token_for_the_range_of_one_key_holds_under_that_key(self) -> None:
+        container = self.server.make_container(["/k"], [{"id": name, "k": "t1"} for name in "abc"])
+        bounds = {"x-ms-start-epk": HASHES["t1"], "x-ms-end-epk": f"{int(HASHES['t1'], 16) + 1:X}"}
+        for first, then in (bounds, key_header("t1")), (key_header("t1"), bounds):
+            page = self.server.query(container, "SELECT * FROM c", first | {"x-ms-max-item-count": "1"})
+            token = {"x-ms-continuation": page.headers["x-ms-continuation"]}
+            self.assertEqual(self.server.query(container, "SELECT * FROM c", then | token).ids(), ["b", "c"])
+            self.assertEqual(self.server.query(container, "SELECT * FROM c", key_header("t2") | token).status, 400)
+
+    def test_a_read_says_where_it_was_answered(self) -> None:
+        path = f"{self.container}/docs/t1-t1"
+        self.assertEqual(self.server.send("GET", path, None, key_header("t1", "t1", 1)).headers["content-location"],
+                         self.server.url + path)
+
+    def test_only_an_old_client_sees_the_kinds_of_index_on_a_path(self) -> None:
+        path = {"path": "/*", "indexes": [{"kind": "Hash", "dataType": "String"}]}
+        container = self.server.make_container(["/k"], [], indexingPolicy={"includedPaths": [path]})
+        for version, seen in ("2018-09-17", path), ("2020-07-15", {"path": "/*"}):
+            definition = self.server.send("GET", container, None, {"x-ms-version": version}).body
+            self.assertEqual(definition["indexingPolicy"]["includedPaths"], [seen])
+
     def test_bad_bounds_are_refused(self) -> None:
         for bad in ({"x-ms-start-epk": "XY"}, {"x-ms-end-epk": "00"}, {RANGE_ID: "first"}, key_header(1, 2, 3, 4),
                     {"x-ms-documentdb-partitionkey": "t1"}, {"x-ms-max-item-count": "-2"}):

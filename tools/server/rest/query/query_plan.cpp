@@ -57,10 +57,7 @@ Json to_json(const HybridSearchInfo& info) {
 /// the end of the previous partition.
 Json to_json(const Target& target, const partition::Range& range) {
     const auto& partitions = target.metadata.partitions;
-    const bool is_full_key = target.key().version() == partition::HashVersion::V1
-                                 ? !range.begin.empty()
-                                 : range.begin.size() == target.key().levels() * partition::level_size;
-    const bool is_point = is_full_key && partitions.locate(range.begin).range.begin != range.begin;
+    const bool is_point = is_full_key(target, range.begin) && partitions.locate(range.begin).range.begin != range.begin;
     return Json::object({{"min", partition::to_hex(range.begin)},
                          {"max", partition::to_hex(is_point ? range.begin : range.end)},
                          {"isMinInclusive", true},
@@ -139,6 +136,12 @@ std::vector<partition::Range> ranges_of(const Target& target, const Explanation&
     std::ranges::sort(ranges);
     ranges.erase(std::unique(ranges.begin(), ranges.end()), ranges.end());
     return ranges;
+}
+
+bool is_full_key(const Target& target, std::string_view effective_key) {
+    return target.key().version() == partition::HashVersion::V1
+               ? !effective_key.empty()
+               : effective_key.size() == target.key().levels() * partition::level_size;
 }
 
 std::string original_of(std::string_view sql) {

@@ -33,6 +33,9 @@ std::string write_query_plan(const Json& plan);
 /// The ranges of effective keys that a route reads: sorted, disjoint, and at least one.
 std::vector<partition::Range> ranges_of(const Target& target, const Explanation& explanation);
 
+/// Whether an effective key has the length of one with every level.
+bool is_full_key(const Target& target, std::string_view effective_key);
+
 /// The query that `sql` was rewritten from, if it carries that; otherwise `sql`.
 std::string original_of(std::string_view sql);
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/json/checks.h"
+#include "tools/server/rest/protocol/service_wording.h"
 
 namespace orrery::rest {
 namespace {
@@ -34,6 +35,9 @@ http::Response resource_response(const Call& call, int status, std::string text,
     const bool is_known = call.is("GET") && (known == etag || known == "*");
     http::Response response{.status = is_known ? 304 : status, .body = is_known ? "" : std::move(text)};
     response.headers.add("etag", etag);
+    const std::string_view target = call.request.target;
+    if (call.is("GET") && target.starts_with('/'))
+        response.headers.add("content-location", call.origin().append(target.substr(0, target.find('?'))));
     return response;
 }
 
@@ -69,7 +73,9 @@ http::Response FeedPage::finish(std::string_view continuation) && {
 
 std::string describe(const Error& error) {
     const std::string& hint = error.details().hint;
-    return hint.empty() ? error.message() : fmt::format("{} (hint: {})", error.message(), hint);
+    std::string text = hint.empty() ? error.message() : fmt::format("{} (hint: {})", error.message(), hint);
+    const std::string theirs = error.status() == Status::BadRequest ? service_wording(error.message()) : "";
+    return theirs.empty() ? text : fmt::format("{} Cause: {}", theirs, text);
 }
 
 http::Response error_response(const Error& error) {

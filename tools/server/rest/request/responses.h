@@ -38,7 +38,7 @@ private:
     std::size_t count_ = 0;
 };
 
-/// The message of `error`, followed by its hint if it has one.
+/// The message of `error`, after the service's sentence for it and before its hint, if it has those.
 std::string describe(const Error& error);
 http::Response error_response(const Error& error);
 http::Response method_not_allowed(const Call& call);

@@ -4,6 +4,7 @@
 #include "core/json/members.h"
 #include "core/partition/system_properties.h"
 #include "core/partition/throughput.h"
+#include "tools/server/rest/request/definition.h"
 #include "tools/server/rest/request/quotas.h"
 #include "tools/server/rest/request/scope.h"
 #include "tools/server/rest/routes/resource_feed.h"
@@ -12,7 +13,6 @@
 namespace orrery::rest {
 namespace {
 
-constexpr std::string_view own_settings = "orrery";
 /// How many of its largest logical partitions the statistics of a physical partition list.
 constexpr std::size_t keys_in_statistics = 3;
 
@@ -20,37 +20,6 @@ constexpr std::size_t keys_in_statistics = 3;
 ResourceFeed read_only_feed(std::string_view list_name, const engine::Resource& parent, ResourceKind kind) {
     ResourceFeed feed = stored_feed(list_name, parent, kind, {});
     return {.list_name = list_name, .parent_rid = feed.parent_rid, .list = feed.list, .read = feed.read};
-}
-
-/// Only a client that predates the system key may define a container without a partition key.
-bool asks_for_no_key(const Call& call, const Json& body) {
-    const Json key = body["partitionKey"];
-    return call.predates_system_key() && (key.type() <= Json::Type::Null || key["paths"] == Json::array({}));
-}
-
-/// Applications do not know Orrery's own settings, so a definition that has none is given `settings`.
-ContainerProperties read_definition(const Call& call, Json body, const Json& settings) {
-    body = with_member(body, "statistics", {});  // A client may send back what it has read.
-    if (!body[own_settings].is_defined()) body = with_member(body, own_settings, settings);
-    if (asks_for_no_key(call, body)) body = ContainerProperties{.definition = body}.without_partition_key().definition;
-    return ContainerProperties::from_json(body);
-}
-
-/// A client that predates the system key does not see it.
-Json as_seen_by(const Call& call, const Json& definition) {
-    const bool hides_key =
-        call.predates_system_key() &&
-        partition::KeyDefinition::from_json(json::view(definition).member("partitionKey")).is_system_key();
-    return hides_key ? with_member(definition, "partitionKey", {}) : definition;
-}
-
-/// Hierarchical keys came with the version of the API that followed 2018-12-31.
-void check_key_kind(const Call& call, const Json& body) {
-    const std::string_view version = call.header("x-ms-version");
-    const json::Value key = json::view(body).member("partitionKey");
-    if (version.empty() || version > "2018-12-31" || asks_for_no_key(call, body)) return;
-    if (partition::to_string(partition::KeyDefinition::from_json(key).kind()) == std::string_view("MultiHash"))
-        refuse("a partition key of the kind MultiHash needs an x-ms-version of 2020-07-15, not {}", version);
 }
 
 std::uint64_t kilobytes_of(std::uint64_t bytes) {
@@ -143,7 +112,7 @@ http::Response serve_container(const Call& call, const Target& target) {
         return wants_statistics ? with_member(seen, "statistics", partition_statistics(target)) : seen;
     };
     feed.replace = [&](std::string_view, const Json& body, std::string_view if_match) {
-        target.container().replace(read_definition(call, body, definition[own_settings]), if_match);
+        target.container().replace(read_replacement(call, body, definition), if_match);
         return as_seen_by(call, target.container().properties().definition);
     };
     feed.erase = [&](std::string_view, std::string_view if_match) {

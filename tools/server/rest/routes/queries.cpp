@@ -165,6 +165,19 @@ std::optional<http::Response> refusal_without_scope(const Call& call, const Targ
     return response;
 }
 
+/// The effective key that the headers name, or an empty string. SDKs write the feed range of one key as its hash and
+/// the next.
+std::string key_named(const Target& target, const Scope& scope) {
+    if (!scope.key.empty()) return partition::effective_key(target.key().version(), target.key().prefix(scope.key));
+    if (!is_full_key(target, scope.keys.begin)) return {};
+    std::string next = scope.keys.begin;
+    for (auto byte = next.rbegin(); byte != next.rend(); ++byte) {
+        *byte = static_cast<char>(*byte + 1);
+        if (*byte != 0) break;
+    }
+    return scope.keys.end <= next ? scope.keys.begin : "";
+}
+
 Rows start(const Call& call, const Target& target, const Scope& scope, const Query& query, const Parameters& parameters,
            engine::Retrieval* retrieval) {
     QueryOptions options = call.query_options();
@@ -172,9 +185,9 @@ Rows start(const Call& call, const Target& target, const Scope& scope, const Que
     options.range = scope.range;
     // A token holds only under the key that it was given for. It is not tied to a range, because ranges split.
     std::string token_text = text_for_tokens(query);
-    if (!scope.key.empty()) {
+    if (const std::string key = key_named(target, scope); !key.empty()) {
         if (token_text.empty()) token_text = query.text();
-        token_text += partition::effective_key(target.key().version(), target.key().prefix(scope.key));
+        token_text += key;
     }
     return engine::run_query(target.container(), query, parameters, options,
                              {.find_function = scripting::function_finder(target.container()),

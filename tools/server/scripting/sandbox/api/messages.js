@@ -106,8 +106,8 @@ function makeRequest({ role, request, operation }) {
 }
 
 /** @param {Job} job */
-function makeResponse({ response }) {
-  const message = new Message("response", { Body: parseBody(response) }, false);
+function makeResponse({ role, response }) {
+  const message = new Message("response", { Body: role === "procedure" ? "" : parseBody(response) }, false);
   // Orrery sets no quota on resources.
   return Object.assign(message, { getMaxResourceQuota: () => "", getResourceQuotaCurrentUsage: () => "" });
 }
