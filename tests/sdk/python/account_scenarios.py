@@ -1,10 +1,14 @@
 """Sessions, throughput, throttling, permissions and scripts."""
 
+import os
 import re
+import tempfile
+import warnings
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
-from scenario import Scenario, across, cosmos, count_ranges, endpoint, ids
+from scenario import EMULATOR_KEY, Scenario, across, cosmos, count_ranges, endpoint, ids
 
 
 class Sessions(Scenario):
@@ -128,3 +132,17 @@ class Manual(Scenario):
         exec(snippet.replace("http://127.0.0.1:8081", endpoint()), {"print": printed.append})
         self.assertEqual([f"# {value}" for value in printed], re.findall(r"print\(.*\)  (# .*)", snippet))
         self.assertEqual(len(printed), 1)
+
+    def test_only_ssl_config_makes_the_sdk_check_the_certificate_and_not_warn(self) -> None:
+        folder = self.enterContext(tempfile.TemporaryDirectory())
+        with mock.patch.dict(os.environ, XDG_STATE_HOME=folder):
+            url = endpoint("--https")
+        trust = cosmos.SSLConfiguration()
+        trust.SSLCaCerts = f"{folder}/orrery/localhost.pem"
+        for options, expected in (({"ssl_config": trust}, set()),
+                                  ({"connection_verify": trust.SSLCaCerts}, {"InsecureRequestWarning"})):
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always")
+                with cosmos.CosmosClient(url, EMULATOR_KEY, **options) as client:
+                    self.assertEqual(list(client.list_databases()), [])
+            self.assertEqual({each.category.__name__ for each in caught}, expected)

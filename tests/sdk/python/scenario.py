@@ -33,7 +33,7 @@ def endpoint(*flags: str) -> str:
     atexit.register(process.terminate)
     assert process.stdout
     url = process.stdout.readline().removeprefix("listening on ").strip()
-    assert url.startswith("http://127.0.0.1:"), url
+    assert url.startswith(("http://127.0.0.1:", "https://127.0.0.1:")), url
     return url
 
 
