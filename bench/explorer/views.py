@@ -93,6 +93,7 @@ def main() -> int:
         load_events(data, options.items, options.partitions)
         tab = Tab(Path(scratch, "profile"))
         try:
+            tab.call("Network.disable")  # Reporting each request to this script would slow the page.
             print("| View | First visit | Its worst | Next visit |\n|---|--:|--:|--:|", flush=True)
             for view in views(options.items, options.partitions):
                 first, later = zip(*(measure(tab, data, view) for _ in range(options.rounds if view.has_goal else 1)))

@@ -216,6 +216,13 @@ class FolderTest(EndpointsTest):
     def account(self) -> tuple[str, ...]:
         return ("--data", str(self.folder / "data"))
 
+    def test_no_request_keeps_the_traffic_from_being_listed(self) -> None:
+        self.make_orders([])
+        paths = ["/dbs/" + "x" * 3000 + "/colls/y/docs", "/dbs/\0/colls/\n", f"{self.path}/docs/a", f"{self.path}/docs"]
+        for path in paths:
+            self.server.send("GET", path, None, key_header([1], {"a": 2}, 3))
+        self.assertEqual([each["path"] for each in self.ask("requests")["requests"][2:]], paths)
+
     def test_only_the_latest_requests_are_kept(self) -> None:
         for number in range(1005):
             self.server.send("GET", f"/dbs/{number}")

@@ -78,4 +78,5 @@ class ExplorerTest(unittest.TestCase):
         return [{name: value for name, value in item.items() if not name.startswith("_")} for item in found]
 
     def orrery(self, *words: str | Path) -> str:
-        return subprocess.run([PROGRAM, *words], cwd=self.folder, capture_output=True, text=True, check=True).stdout
+        return subprocess.run([PROGRAM, *words], cwd=self.folder, capture_output=True, encoding="utf-8",
+                              check=True).stdout

@@ -215,7 +215,18 @@ class PageTest(ExplorerTest):
         tab.says(".notice", "has changed since you opened it")
         self.assertIn("another", tab.run("editor('Stored version').getValue()"))
         self.assertEqual((tab.run("editor('Item').getValue()"), self.stored("o0")[0]["receipt"]), (typed, 0))
+        tab.until("all('.differs').length", 2)
         tab.click("Overwrite it")
+        tab.says(".notice", "Saved")
+        self.assertEqual(self.stored("o0"), [json.loads(typed)])
+
+        self.upsert(ORDERS[0])
+        tab.click("Reload")
+        tab.until("JSON.parse(editor('Item').getValue())", ORDERS[0])
+        typed = self.edit_item("Oslo", "Bergen")
+        self.ask("delete", id="o0", key=['"t0"', '"u0"'])
+        tab.click("Save")
+        tab.click("Save as a new item")
         tab.says(".notice", "Saved")
         self.assertEqual(self.stored("o0"), [json.loads(typed)])
 
@@ -272,7 +283,13 @@ class PageTest(ExplorerTest):
         self.tab.click("Run")
         self.tab.click("Cancel")
         self.tab.says("[role=status]", "Cancelled")
-        self.assertIn(499, [each["response"]["status"] for each in self.tab.seen("Network.responseReceived")])
+        self.tab.press("/")
+        self.tab.press("Enter", control=True)
+        self.tab.says("[role=status]", "Running")
+        self.tab.press("Escape")
+        self.tab.says("[role=status]", "Cancelled")
+        self.assertEqual([each["response"]["status"] for each in self.tab.seen("Network.responseReceived")
+                          if each["response"]["url"].endswith("/api/query")], [499, 499])
 
     def test_a_download_has_every_page_and_keeps_text_as_text(self) -> None:
         risky = ["=1+1", "+1", "-x", "@SUM(A1)", " =1", "\t1", "007", "1e5", "1/2", "2024-01-02", "TRUE", "'a"]

@@ -1,6 +1,6 @@
 // Builds the frame of the page, and keeps it in step with the server.
 
-import { ServerError, Superseded, ask, connection } from "./common/api.js";
+import { ServerError, Superseded, ask, connection, probe } from "./common/api.js";
 import { button, fill, h } from "./common/dom.js";
 import { faultNotice, notice } from "./common/notice.js";
 import { places } from "./common/place.js";
@@ -16,6 +16,7 @@ import { Workspace } from "./workspace.js";
 const leastPause = 1000;
 const pausePerWork = 9;
 const longestPause = 60_000;
+const patience = 4000;
 
 /** @type {Account | undefined} */
 let account;
@@ -37,19 +38,16 @@ async function readAccount() {
 }
 
 async function showPlace() {
-  if (!account) return;
+  if (!account || needsKey) return;
   tree.draw(account);
   await workspace.show(account, readAccount);
 }
 
 async function fetchNews() {
-  if (needsKey) {
-    await signIn();
-    await loadLanguage();
-    needsKey = false;
-  }
-  const mustShow = isLost || !account;
-  const latest = await readAccount();
+  if (needsKey) await signIn();
+  const mustShow = needsKey || isLost;
+  const [latest] = await Promise.all([readAccount(), needsKey && loadLanguage()]);
+  needsKey = false;
   isLost = false;
   fill(banner);
   await (mustShow || !workspace.fits(latest) ? showPlace() : workspace.tick());
@@ -74,7 +72,10 @@ async function keepInStep() {
     const start = performance.now();
     const waitsForUser = needsKey;
     isAwake = false;
+    // A request to a server that is frozen or cut off does not fail, so a long round is watched.
+    const watch = setInterval(() => probe(patience), patience);
     if (!document.hidden || !account) await fetchNews().catch(report).catch(reportError);
+    clearInterval(watch);
     const work = waitsForUser || isLost ? 0 : performance.now() - start;
     await new Promise((resolve) => {
       wake = () => resolve(undefined);

@@ -23,7 +23,9 @@ async function isAccepted(key) {
 
 /** Returns once requests are signed with the right key. */
 export async function signIn() {
-  const known = (await publishedKey()) ?? givenKey.get();
+  const published = await publishedKey();
+  if (published) return useKey(published);
+  const known = givenKey.get();
   if (known && (await isAccepted(known))) return;
   givenKey.set(undefined);
 

@@ -37,7 +37,11 @@ function locate(account, place) {
   const container = database?.containers.find(({ id }) => id === place.container);
   const isMissing = Boolean((place.database && !database) || (place.container && !container));
   // What is shown must be made again when this changes.
-  const basis = JSON.stringify(container ?? database ?? (!place.database && place.view !== "traffic" && account));
+  const basis = JSON.stringify(
+    container ??
+      (database && [database.rid, database.containers]) ??
+      (!place.database && place.view !== "traffic" && account),
+  );
   return { database, container, isMissing, basis };
 }
 
@@ -107,7 +111,10 @@ export class Workspace {
     let scope = this.#scope;
     const isSame = scope?.names.database === database && scope.names.container === id && scope.details.rid === rid;
     if (!scope || !isSame) {
-      scope = new Scope(database, id, await this.#latest(Scope.describe(database, id)));
+      // Meanwhile the page still shows another place, which must not be acted on.
+      this.element.inert = true;
+      const details = Scope.describe(database, id).finally(() => (this.element.inert = false));
+      scope = new Scope(database, id, await this.#latest(details));
       this.#scope = scope;
       this.#views.clear();
       this.#lastPlaces.clear();

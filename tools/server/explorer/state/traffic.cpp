@@ -33,6 +33,13 @@ rest::Address address_of(std::string_view target) try {
     return {};
 }
 
+/// A request may name a container that is gone, or give a name that none can have.
+std::optional<rest::Target> container_at(rest::ContainerCache& containers, const rest::Address& address) try {
+    return containers.open(address);
+} catch (const Error&) {
+    return std::nullopt;
+}
+
 /// Empty unless the request works on items.
 std::string_view operation_on_items(std::string_view method, const rest::Address& address) {
     const bool is_named = !address.name(2).empty();
@@ -85,7 +92,7 @@ Exchange Traffic::decode(const Recorded& recorded) {
     if (!address.is_in_container()) return exchange;
 
     // A request may name its container by `_rid`.
-    const std::optional<rest::Target> target = containers_.find(address);
+    const std::optional<rest::Target> target = container_at(containers_, address);
     exchange.container = target ? target->container().id() : address.name(1);
     exchange.database = target ? target->cached->name.substr(0, target->cached->name.find('/')) : address.name(0);
     if (on_items.empty()) return exchange;

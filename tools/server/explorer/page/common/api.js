@@ -66,6 +66,14 @@ export async function publishedKey() {
 }
 
 /**
+ * Reports the connection as lost unless the server answers in time.
+ * @param {number} milliseconds
+ */
+export function probe(milliseconds) {
+  send("published-key", { signal: AbortSignal.timeout(milliseconds) }).catch(() => {});
+}
+
+/**
  * Calls an endpoint of the explorer.
  * @template {keyof Endpoints} Name
  * @param {Name} name

@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 export const jsonMode = { name: "javascript", json: true };
 
 /**
- * The editor has to be refreshed once its element is in the page. Tab leaves it, as it does any other control.
+ * The editor has to be refreshed once its element is in the page. Tab and Esc are left to the page.
  * @param {string} label
  * @param {CodeMirror.EditorConfiguration} options
  * @param {Record<string, () => unknown>} keys A "Mod-" stands for Ctrl and for Cmd.
@@ -13,7 +13,7 @@ export const jsonMode = { name: "javascript", json: true };
 export function makeEditor(label, options, keys = {}) {
   const element = h("div", { class: "editor" });
   /** @type {CodeMirror.KeyMap} */
-  const extraKeys = { Tab: false, "Shift-Tab": false };
+  const extraKeys = { Tab: false, "Shift-Tab": false, Esc: false };
   for (const [name, action] of Object.entries(keys)) {
     for (const modifier of ["Ctrl", "Cmd"]) extraKeys[name.replace("Mod", modifier)] = () => void action();
   }

@@ -75,8 +75,8 @@ export function welcomeView(account) {
       { class: "soft" },
       "Point your application at ",
       h("code", {}, location.origin),
-      ", and its requests appear in ",
-      h("a", { href: link({ view: "traffic" }) }, "All traffic"),
+      " to see its ",
+      h("a", { href: link({ view: "traffic" }) }, "traffic"),
       ".",
     ),
   );

@@ -151,7 +151,7 @@ export class ItemEditor {
     const isEdited = text !== original;
     draft.set(isEdited ? { text, etag } : undefined);
     fill(this.#title, name?.id ?? "New item", isEdited && h("span", { class: "tag warn" }, "unsaved"));
-    this.#discardButton.hidden = !isEdited && Boolean(name);
+    this.#discardButton.textContent = isEdited || !name ? "Discard" : "Reload";
     this.#saveButton.disabled = !isEdited && Boolean(name);
     if (isEdited) this.#outcome.querySelector(".good")?.remove();
   }
@@ -170,7 +170,8 @@ export class ItemEditor {
     this.#isSaving = true;
     await attempt(this.#outcome, async () => {
       const sent = this.#text.editor.getValue();
-      const answer = await this.scope.ask("save", replaced, { payload: sent });
+      // With its indentation, a large item might not fit a request.
+      const answer = await this.scope.ask("save", replaced, { payload: sent.replace(/\n +/g, "\n") });
       if ("refused" in answer) return this.#explain(answer.refused, open);
 
       const { id, key, etag } = answer.saved;
@@ -198,8 +199,7 @@ export class ItemEditor {
     if (status === 412 && name) {
       const stored = await this.scope.ask("item", name);
       if (this.#open?.name !== name) return;
-      this.#stored.editor.setValue(indented(stored.text));
-      this.#comparison.hidden = false;
+      this.#compare(indented(stored.text));
       return fill(
         this.#outcome,
         faultNotice(
@@ -219,6 +219,23 @@ export class ItemEditor {
       ),
     );
     if (status === 400) this.#pointAtSyntaxError();
+  }
+
+  /**
+   * Shows the stored version, and marks its lines that the user's text lacks.
+   * @param {string} stored
+   */
+  #compare(stored) {
+    const { editor } = this.#stored;
+    /** @param {string} text */
+    const linesOf = (text) => text.split("\n").map((line) => line.replace(/,$/, ""));
+    const typed = new Set(linesOf(this.#text.editor.getValue()));
+    const news = linesOf(stored).flatMap((line, number) => (typed.has(line) ? [] : [number]));
+    this.#comparison.hidden = false;
+    editor.setValue(stored);
+    editor.refresh();
+    editor.operation(() => news.forEach((number) => editor.addLineClass(number, "background", "differs")));
+    editor.scrollIntoView({ line: news[0] ?? 0, ch: 0 }, 40);
   }
 
   /** The server says what is wrong, and the browser's parser may know where. */

@@ -139,8 +139,13 @@ function labels({ id, bytes, largest, firstLevelCount }, share, width, height) {
   if (width < 44 || height < 26) return [];
   const others = firstLevelCount > 1 ? ` +${grouped(firstLevelCount - 1)}` : "";
   return [
-    h("b", {}, id, width >= 72 && h("small", { class: toneOf(share) }, percent(share))),
-    height >= 46 && h("span", {}, size(bytes)),
-    height >= 64 && largest && h("span", {}, keyLabel(largest) + others),
+    h(
+      "b",
+      {},
+      id,
+      width >= 20 + 8 * (id + percent(share)).length && h("small", { class: toneOf(share) }, percent(share)),
+    ),
+    width >= 60 && height >= 46 && h("span", {}, size(bytes)),
+    width >= 60 && height >= 64 && largest && h("span", {}, keyLabel(largest) + others),
   ];
 }

@@ -78,13 +78,14 @@ export class QueryBox {
    * @param {string} otherwise The query for a place that has none.
    */
   show({ query, parameters, key = [] }, otherwise) {
+    // The URL lags behind what is being typed.
+    if (this.#isEdited) return this.record().explain();
     const text = query ?? otherwise;
     if (text !== this.editor.getValue()) {
       this.editor.setValue(text);
       this.editor.execCommand("goDocEnd");
     }
     this.editor.refresh();
-    this.#isEdited = false;
     this.#values = { ...parameters };
     for (const [name, { input }] of this.#parameters) input.value = this.#values[name] ?? "";
     this.#confine(key);
