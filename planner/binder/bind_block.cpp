@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "core/functions/quotas.h"
 #include "orrery/syntax.h"
 #include "planner/binder/binder.h"
 #include "planner/binder/grouped.h"
@@ -14,7 +15,6 @@ namespace orrery::planner {
 namespace {
 
 /// The service's default quota, which can be raised.
-constexpr std::size_t usual_max_joins = 10;
 
 /// Each JOIN can build on the values of the one before, so this also bounds how deep a computed value can be.
 constexpr std::size_t max_joins = 100;
@@ -127,10 +127,10 @@ Block Binder::bind_rows(const syntax::Query& query, Scope& scope, bool may_read_
 
 void Binder::count_join(SourceSpan span) {
     if (++join_count_ > max_joins) refuse(span, "SC3002", fmt::format("a query may have at most {} JOINs", max_joins));
-    if (join_count_ <= usual_max_joins) return;
+    if (join_count_ <= functions::max_joins) return;
     caution(rules::join_quota, span,
             fmt::format("the service allows {} JOINs in a query and its subqueries, unless its quota is raised",
-                        usual_max_joins));
+                        functions::max_joins));
 }
 
 void Binder::bind_source(const syntax::Source& source, Scope& scope, Block& block, bool may_read_container) {

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "core/functions/quotas.h"
 #include "core/functions/unicode.h"
 #include "core/json/checks.h"
 #include "parser/literals.h"
@@ -20,7 +21,6 @@ using functions::Comparison;
 using functions::Function;
 
 /// The service's default quota, which can be raised.
-constexpr std::size_t usual_max_user_functions = 10;
 
 /// Each use of an alias repeats what it stands for. A part is a term, a property name, or this much more of a name.
 constexpr std::size_t max_repeated_parts = 1'000'000;
@@ -266,7 +266,7 @@ TermPtr Binder::bind_node(const syntax::Call& node, const syntax::Expression& so
     if (node.user_defined) {
         const std::size_t number =
             number_of({node.function.text, node.function.span}, plan_.user_functions, user_function_numbers_);
-        if (number == usual_max_user_functions) {
+        if (number == functions::max_user_functions) {
             caution({"function-quota"}, source.span,
                     fmt::format("the service allows {} user-defined functions in a query unless its quota is raised",
                                 number));

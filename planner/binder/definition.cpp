@@ -114,7 +114,7 @@ void add_caution_for_computed_sort(Plan& plan, Value definition) {
         const std::string_view included = entry.member("path").as_string();
         if (indexing::ColumnPath::parse(included.substr(0, included.find('/', 1))).text() == own) return;
     }
-    plan.add_caution({{"computed-sort"},
+    plan.add_caution({{"computed-sort", Rule::Refusal::Always},
                       fmt::format("the service sorts by a computed property only if it is indexed by name: list /{}/? "
                                   "under includedPaths",
                                   path.front().text),

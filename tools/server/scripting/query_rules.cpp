@@ -4,12 +4,11 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "core/functions/quotas.h"
 #include "core/json/checks.h"
 
 namespace orrery::scripting {
 namespace {
-
-constexpr std::size_t max_functions_in_query = 10;
 
 void check_function_quota(const Query& query) {
     std::set<std::string_view> names;
@@ -17,10 +16,11 @@ void check_function_quota(const Query& query) {
         const auto* called = expression.as<syntax::Call>();
         if (called != nullptr && called->user_defined) names.insert(called->function.text);
     });
-    if (names.size() <= max_functions_in_query) return;
-    throw Error(Status::BadRequest,
-                fmt::format("a query may call {} user-defined functions, not {}", max_functions_in_query, names.size()),
-                {.hint = quota_hint});
+    if (names.size() <= functions::max_user_functions) return;
+    throw Error(
+        Status::BadRequest,
+        fmt::format("a query may call {} user-defined functions, not {}", functions::max_user_functions, names.size()),
+        {.hint = quota_hint});
 }
 
 /// The library reads ASC as no direction, and the tree does not keep it, so only the text shows it.

@@ -92,7 +92,8 @@ class HarnessTest(unittest.TestCase):
                          ["container.json.bak", "first.json.orig"])
 
     def test_a_key_that_no_item_has_gets_a_warning(self) -> None:
-        self.write("shop/z/container.json", {"partitionKey": {"paths": ["/a", "/b"], "kind": "MultiHash", "version": 2}})
+        key = {"paths": ["/a", "/b"], "kind": "MultiHash", "version": 2}
+        self.write("shop/z/container.json", {"partitionKey": key})
         self.write("shop/z/items.json", [{"B": 1}, {"a": None, "B": 2}])
         [warning] = self.warnings_of_a_start()[1]
         self.assertIn("shop/z: no item has a value at /b", warning)

@@ -56,6 +56,14 @@ class LanguageTest(unittest.TestCase):
         self.assert_refused("SELECT VALUE c.picked FROM c", "SC2990")
         self.assertEqual(self.query("SELECT VALUE c.n FROM c").status, 200)
 
+    def test_order_by_a_computed_property_needs_an_index_by_its_name(self) -> None:
+        computed = [{"name": "twice", "query": "SELECT VALUE c.n * 2 FROM c"}]
+        sql = "SELECT VALUE c.twice FROM c ORDER BY c.twice DESC"
+        self.use(computedProperties=computed)
+        self.assert_refused(sql, "/twice/?")
+        self.use(computedProperties=computed, indexingPolicy={"includedPaths": [{"path": "/*"}, {"path": "/twice/?"}]})
+        self.assertEqual(self.query(sql, WHOLE).body["Documents"], [6, 4, 2, 0])
+
     def test_an_aggregate_in_an_expression_needs_a_key(self) -> None:
         sql = "SELECT VALUE COUNT(1) + 1 FROM c"
         self.assertEqual([self.query(sql).status, self.query(sql, PLAN).status], [400, 400])

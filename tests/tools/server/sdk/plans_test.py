@@ -133,9 +133,10 @@ class PlansTest(unittest.TestCase):
 
     def test_a_subquery_in_from_that_groups_needs_one_key_whatever_the_client_and_the_partitions(self) -> None:
         clients = [{"User-Agent": name} for name in ("azure-cosmos-js/4.9.3", "azsdk-python-cosmos/4.17.1", "Java")]
+        kinds: list[Headers] = [{}, PLAN]
         for throughput in 400, 30_000:
             self.use(throughput)
-            for sql, client, kind in itertools.product(GROUPING_IN_FROM, clients, ({}, PLAN)):
+            for sql, client, kind in itertools.product(GROUPING_IN_FROM, clients, kinds):
                 for where in "", "WHERE c.k IN (1, 2)":
                     answer = self.query(sql.format(where), client | kind)
                     self.assertEqual(answer.fault(), (400, 0), sql)
@@ -146,7 +147,7 @@ class PlansTest(unittest.TestCase):
     def test_a_query_that_no_client_can_merge_has_no_plan_even_with_one_physical_partition(self) -> None:
         self.use(throughput=400)
         sql = "SELECT c.n FROM c GROUP BY c.n ORDER BY c.n"
-        self.assertEqual([self.query(sql, PLAN | scope).status for scope in ({}, key_header(1))], [400, 200])
+        self.assertEqual([self.query(sql, headers).status for headers in (PLAN, PLAN | key_header(1))], [400, 200])
 
     def test_each_version_of_the_javascript_sdk_gets_distinct_rows_counted(self) -> None:
         for header in "x-ms-useragent", "User-Agent":

@@ -182,6 +182,7 @@ server.test("a plan heeds computed properties and the container's distance funct
   const c = await make(db, /** @type {any} */ ({
     ...SPREAD,
     computedProperties: [{ name: "down", query: "SELECT VALUE -c.n FROM c" }],
+    indexingPolicy: { includedPaths: [{ path: "/*" }, { path: "/down/?" }] },
     vectorEmbeddingPolicy: {
       vectorEmbeddings: [{ path: "/vector", dataType: "float32", dimensions: 2, distanceFunction: "euclidean" }],
     },

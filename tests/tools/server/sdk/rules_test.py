@@ -107,8 +107,9 @@ class RulesTest(unittest.TestCase):
             self.start(*flags)
             for n in range(11):
                 self.send("POST", f"{self.container}/udfs", {"id": f"f{n}", "body": "function () { return 1; }"})
-            for number, (sql, status) in enumerate([(calling(10), 200), (calling(11), beyond), (nearest, 200),
-                                                    (nearest + " ASC", 400), ("SELECT * FROM c ORDER BY c.a, c.b", 400)]):
+            cases = {calling(10): 200, calling(11): beyond, nearest: 200, f"{nearest} ASC": 400,
+                     "SELECT * FROM c ORDER BY c.a, c.b": 400}
+            for number, (sql, status) in enumerate(cases.items()):
                 script = {"id": str(number), "triggerType": "Pre", "triggerOperation": "All",
                           "body": f"function () {{ __.queryDocuments(__.getSelfLink(), {json.dumps(sql)}); }}"}
                 for kind in "sprocs", "triggers":

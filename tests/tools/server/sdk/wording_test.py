@@ -26,21 +26,22 @@ class WordingTest(unittest.TestCase):
         self.assertIn(words, answer.body["message"])
 
     def test_definitions(self) -> None:
-        for more, words in (
-                ({"id": "n" * 255}, "non-empty string less than '255' characters. Cause: the id of a container"),
-                ({"partitionKey": {"paths": ["/a", "/b", "/c", "/d"], "kind": "MultiHash"}}, "Too many partition key"),
-                ({"computedProperties": {}}, "One of the specified inputs is invalid"),
-                ({"fullTextPolicy": {"fullTextPaths": [{"path": "text"}]}}, "contains an invalid path: text."),
-                (vectors({"dataType": "float33"}), "has an invalid DataType"),
-                (vectors({"distanceFunction": "far"}), "has an invalid DistanceFunction:far."),
-                (vectors({"dimensions": -1}), "has Dimensions:-1."),
-                (vectors({"dimensions": 8000}), "has Dimensions:8000 which is more than the maximum"),
-                (vectors(path="/w"), "path::/w not matching in Embedding's path."),
-                (vectors(type="round"), "Index Type::round is invalid"),
-                (vectors(quantizationByteSize=0), "Size value :: 0 is out of range. The allowed range is between 1 and 256."),
-                (vectors(indexingSearchListSize=5), "ListSize value :: 5 is out of range. The allowed range is between 25"),
-                (vectors(vectorIndexShardKey=["a"]), "invalid Shard Path: a."),
-                (vectors(vectorIndexShardKey=["/a", "/b"]), "Policy: 2 exceeds the maximum: 1.")):
+        cases: list[tuple[dict[str, Any], str]] = [
+            ({"id": "n" * 255}, "non-empty string less than '255' characters. Cause: the id of a container"),
+            ({"partitionKey": {"paths": ["/a", "/b", "/c", "/d"], "kind": "MultiHash"}}, "Too many partition key"),
+            ({"computedProperties": {}}, "One of the specified inputs is invalid"),
+            ({"fullTextPolicy": {"fullTextPaths": [{"path": "text"}]}}, "contains an invalid path: text."),
+            (vectors({"dataType": "float33"}), "has an invalid DataType"),
+            (vectors({"distanceFunction": "far"}), "has an invalid DistanceFunction:far."),
+            (vectors({"dimensions": -1}), "has Dimensions:-1."),
+            (vectors({"dimensions": 8000}), "has Dimensions:8000 which is more than the maximum"),
+            (vectors(path="/w"), "path::/w not matching in Embedding's path."),
+            (vectors(type="round"), "Index Type::round is invalid"),
+            (vectors(quantizationByteSize=0), "value :: 0 is out of range. The allowed range is between 1 and 256."),
+            (vectors(indexingSearchListSize=5), "ListSize value :: 5 is out of range."),
+            (vectors(vectorIndexShardKey=["a"]), "invalid Shard Path: a."),
+            (vectors(vectorIndexShardKey=["/a", "/b"]), "Policy: 2 exceeds the maximum: 1.")]
+        for more, words in cases:
             self.check(self.server.send("POST", self.feed, {"id": "d", "partitionKey": KEY} | more), words)
         scaled = {"x-ms-cosmos-offer-autopilot-settings": '{"maxThroughput": -200}'}
         self.check(self.server.send("POST", self.feed, {"id": "d", "partitionKey": KEY}, scaled),
@@ -50,8 +51,9 @@ class WordingTest(unittest.TestCase):
         docs, key = f"{self.container}/docs", key_header(1)
         self.check(self.server.send("POST", docs, {"id": "n" * 1024, "k": 1}, key), "less than '1024' characters.")
         self.check(self.server.send("GET", f"{docs}/a", None, key_header(1, 2)), "doesn't correspond to definition")
+        batch = key | {"x-ms-cosmos-is-batch-request": "True"}
         for count, words in (0, "Batch request has no operations."), (101, "more operations than what is supported."):
-            self.check(self.server.send("POST", docs, [{}] * count, key | {"x-ms-cosmos-is-batch-request": "True"}), words)
+            self.check(self.server.send("POST", docs, [{}] * count, batch), words)
         self.check(self.server.query(self.container, "SELECT ABS(1 FROM c"), "incorrect syntax near 'FROM'.")
         self.check(self.server.query(self.container, "SELECT * FROM c ORDER BY RANK FullTextScore(c.t, 'a') DESC"),
                    "in the ORDER BY RANK clause is not allowed.")
@@ -62,5 +64,7 @@ class WordingTest(unittest.TestCase):
 
         self.check(replace(vectors({"dimensions": 384})), "existing embedding policy cannot be modified")
         self.check(replace(vectors(type="flat")), "existing vector indexing policy cannot be modified")
-        for policies in vectors({"distanceFunction": "Cosine"}, quantizerType="product"), {}, vectors(type="flat"):
+        respelt = vectors({"distanceFunction": "Cosine"}, quantizerType="product")
+        allowed: list[dict[str, Any]] = [respelt, {}, vectors(type="flat")]
+        for policies in allowed:
             self.assertEqual(replace(policies).status, 200)

@@ -1,5 +1,6 @@
 // The account document, which a client reads first.
 
+#include "core/functions/quotas.h"
 #include "core/json/checks.h"
 #include "orrery/syntax.h"
 #include "tools/server/rest/routes/routes.h"
@@ -11,8 +12,8 @@ namespace {
 std::string query_engine_configuration() {
     constexpr std::int32_t unlimited = std::numeric_limits<std::int32_t>::max();
     return Json::object({{"maxSqlQueryInputLength", syntax::max_text_bytes},
-                         {"maxJoinsPerSqlQuery", 10},
-                         {"maxUdfRefPerSqlQuery", 10},
+                         {"maxJoinsPerSqlQuery", functions::max_joins},
+                         {"maxUdfRefPerSqlQuery", functions::max_user_functions},
                          {"maxLogicalAndPerSqlQuery", 2000},
                          {"maxLogicalOrPerSqlQuery", 2000},
                          {"maxInExpressionItemsCount", unlimited},
