@@ -3,10 +3,12 @@
 import argparse
 import importlib
 import random
+from collections import defaultdict
 from pathlib import Path
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
-BATCH_SIZE = 64
+PADDING = 0
+TEXTS_PER_ROUND = 1000
 
 
 def definitions(count: int) -> list[str]:
@@ -21,19 +23,20 @@ def embed(texts: list[str]) -> bytes:
     # These are installed only for this benchmark, so the type checker must not look for them.
     numpy, hub, runtime, tokenizers = map(importlib.import_module,
                                           ["numpy", "huggingface_hub", "onnxruntime", "tokenizers"])
-    tokenizer = tokenizers.Tokenizer.from_file(hub.hf_hub_download(MODEL, "tokenizer.json"))
-    tokenizer.enable_padding()
+    tokenizer = tokenizers.Tokenizer.from_file(hub.hf_hub_download(MODEL, "tokenizer.json")).compile()
     session = runtime.InferenceSession(hub.hf_hub_download(MODEL, "onnx/model.onnx"))
 
+    # The texts of a batch have equally many tokens, so none needs padding.
+    tokens = [[number for number in tokenizer.encode(text).ids if number != PADDING] for text in texts]
+    batches: dict[tuple[int, int], list[int]] = defaultdict(list)
+    for number, of_text in enumerate(tokens):
+        batches[len(of_text), number // TEXTS_PER_ROUND].append(number)
+
     vectors = [b""] * len(texts)
-    by_length = sorted(range(len(texts)), key=lambda number: len(texts[number]))
-    for start in range(0, len(texts), BATCH_SIZE):
-        numbers = by_length[start:start + BATCH_SIZE]
-        encodings = tokenizer.encode_batch([texts[number] for number in numbers])
-        ids = numpy.array([encoding.ids for encoding in encodings], dtype="int64")
-        mask = numpy.array([encoding.attention_mask for encoding in encodings], dtype="int64")
-        states = session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": ids * 0})[0]
-        for number, total in zip(numbers, (states * mask[:, :, None]).sum(axis=1)):
+    for numbers in batches.values():
+        ids = numpy.array([tokens[number] for number in numbers], dtype="int64")
+        inputs = {"input_ids": ids, "attention_mask": numpy.ones_like(ids), "token_type_ids": numpy.zeros_like(ids)}
+        for number, total in zip(numbers, session.run(None, inputs)[0].sum(axis=1)):
             vectors[number] = (total / numpy.linalg.norm(total)).astype("float32").tobytes()
     return b"".join(vectors)
 

@@ -33,12 +33,13 @@ std::string tenant_name(std::size_t number) {
     return fmt::format("t{}", number % tenant_count);
 }
 
-/// Texts of 8 to 32 words. As in Zipf's law, the word of rank r makes up 1 / (r ln 50,000) of them.
-std::vector<std::string> generate_texts(std::size_t count) {
+/// Texts of two to eight fifths of `usual_words`. As in Zipf's law, the word of rank r makes up 1 / (r ln 50,000) of
+/// them.
+std::vector<std::string> generate_texts(std::size_t count, std::size_t usual_words) {
     std::mt19937_64 random(1);
     std::vector<std::string> texts(count);
     for (std::string& text : texts) {
-        for (std::size_t words = 8 + random() % 25; words > 0; --words) {
+        for (std::size_t words = 2 * usual_words / 5 + random() % (6 * usual_words / 5 + 1); words > 0; --words) {
             const double rank = std::pow(vocabulary_size, static_cast<double>(random() >> 11) * 0x1p-53);
             text += word_of_rank(static_cast<std::size_t>(rank)) + (words > 1 ? ' ' : '.');
         }
@@ -172,8 +173,10 @@ void measure_work(const TextWork& work, const LoadedContainer& indexed, const Lo
     std::vector<Json> scanned;
     const double scan_seconds = seconds_for([&] { scanned = scan(0); });
     // FTS5 weighs words and breaks ties in its own way, so only its counts can be compared.
-    if (search(0) != scanned || (!work.ranks && peer(0) != scanned))
-        throw std::runtime_error(fmt::format("the answers differ: {}", work.title));
+    bool agree = search(0) == scanned;
+    for (std::size_t i = 0; !work.ranks && i < question_count; ++i)
+        agree = agree && search(i) == peer(i) && (work.tenant == All || search(i) == peer_in_match(i));
+    if (!agree) throw std::runtime_error(fmt::format("the answers differ: {}", work.title));
 
     std::vector<Way> ways = {search, peer};
     if (work.tenant != All) ways.emplace_back(peer_in_match);
@@ -185,34 +188,52 @@ void measure_work(const TextWork& work, const LoadedContainer& indexed, const Lo
     std::fflush(stdout);
 }
 
+fs::path write_items(const std::vector<std::string>& texts, fs::path file) {
+    std::ofstream lines(file);
+    for (std::size_t i = 0; i < texts.size(); ++i)
+        lines << fmt::format(R"({{"id":"{}","tenant":"{}","text":"{}"}})", i, tenant_name(i), texts[i]) << '\n';
+    return file;
+}
+
+/// The same texts in Orrery, without an index and with one, and in FTS5.
+struct LoadedTexts {
+    LoadedTexts(const fs::path& folder, const std::vector<std::string>& texts)
+        : file(write_items(texts, folder / "texts.jsonl")),
+          plain(folder / "plain", file, "{}"),
+          indexed(folder / "indexed", file, R"({"fullTextPolicy": {"fullTextPaths": [{"path": "/text"}]},
+              "indexingPolicy": {"fullTextIndexes": [{"path": "/text"}]}})"),
+          fts5(folder / "texts.db") {
+        fs::remove(file);
+        const double fts5_seconds = seconds_for([&] { fts5.load(texts); });
+        load_cells = fmt::format("{} | {} | {} | {} | {:.0f} MB | {:.0f} MB | {:.0f} MB",
+                                 duration_text(plain.load_seconds()), duration_text(indexed.load_seconds()),
+                                 ratio_text(indexed.load_seconds() / plain.load_seconds()), duration_text(fts5_seconds),
+                                 plain.megabytes(), indexed.megabytes(),
+                                 static_cast<double>(fs::file_size(folder / "texts.db")) / 1e6);
+    }
+
+    const fs::path file;
+    const LoadedContainer plain;
+    const LoadedContainer indexed;
+    const Fts5 fts5;
+    std::string load_cells;
+};
+
 }  // namespace
 
 void measure_texts(const fs::path& folder, std::size_t count) {
-    const std::vector<std::string> texts = generate_texts(count);
-    const fs::path file = folder / "texts.jsonl";
-    {
-        std::ofstream lines(file);
-        for (std::size_t i = 0; i < count; ++i)
-            lines << fmt::format(R"({{"id":"{}","tenant":"{}","text":"{}"}})", i, tenant_name(i), texts[i]) << '\n';
-    }
-    const LoadedContainer plain(folder / "plain", file, "{}");
-    const LoadedContainer indexed(folder / "indexed", file,
-                                  R"({"fullTextPolicy": {"fullTextPaths": [{"path": "/text"}]},
-        "indexingPolicy": {"fullTextIndexes": [{"path": "/text"}]}})");
-    fs::remove(file);
-    const Fts5 fts5(folder / "texts.db");
-    const double fts5_seconds = seconds_for([&] { fts5.load(texts); });
-
+    const std::string long_load_cells = LoadedTexts(folder, generate_texts(count / 10, 300)).load_cells;
+    const LoadedTexts loaded(folder, generate_texts(count, 20));
+    fmt::print(
+        "| Load | Without the index | With it | Ratio | FTS5 | Size without | With it | FTS5's size |\n"
+        "|---|--:|--:|--:|--:|--:|--:|--:|\n| {} short texts | {} |\n| {} texts of about 300 words | {} |\n\n",
+        count, loaded.load_cells, count / 10, long_load_cells);
+    std::fflush(stdout);
     fmt::print(
         "| Work | Without the index | Orrery | FTS5 {} | Against FTS5 | Against FTS5 with the tenant in MATCH |\n"
         "|---|--:|--:|--:|--:|--:|\n",
         sqlite3_libversion());
-    for (const TextWork& work : text_works) measure_work(work, indexed, plain, fts5);
-    fmt::print("| Load | {} | {} | {} | {} | |\n", duration_text(plain.load_seconds()),
-               duration_text(indexed.load_seconds()), duration_text(fts5_seconds),
-               ratio_text(fts5_seconds / indexed.load_seconds()));
-    fmt::print("| Size | {:.0f} MB | {:.0f} MB | {:.0f} MB | | |\n", plain.megabytes(), indexed.megabytes(),
-               static_cast<double>(fs::file_size(folder / "texts.db")) / 1e6);
+    for (const TextWork& work : text_works) measure_work(work, loaded.indexed, loaded.plain, loaded.fts5);
 }
 
 }  // namespace orrery::bench

@@ -39,7 +39,7 @@ struct ListVector {
 /// operators know of where a batch came from. Results borrow from `arena` and from the source.
 class Documents {
 public:
-    /// The value at `path` in each of `entries`, which never descend.
+    /// The value at `path` in each of `entries`. Those of items never descend, but those of elements may.
     virtual Vector read(Path path, Selection entries, json::Need need, json::Arena& arena) = 0;
 
     /// The arrays at `path`, if their elements can be reached without reading them whole.
@@ -59,7 +59,7 @@ protected:
     ~Documents() = default;
 };
 
-/// Where the values of a term are, with an entry for each row of a batch.
+/// Where the values of a term are, with an entry for each row of a batch. Entries may repeat and descend.
 struct Place {
     Documents* documents;
     Path path;

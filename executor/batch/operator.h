@@ -15,7 +15,8 @@ public:
     virtual ~Operator() = default;
 
     /// The next batch of the open morsel, which has at least one row and lasts until the next call. Null at the end of
-    /// the morsel, after which the operator is ready for another. Rows keep their order.
+    /// the morsel, after which the operator is ready for another. Rows keep their order, except in a search before a
+    /// sort.
     virtual Batch* next() = 0;
 };
 

@@ -32,7 +32,7 @@ Vector Evaluator::evaluate_to_compare(const planner::Term& term, const planner::
     Index* doubtful = arena.allocate_array<Index>(batch.size());
     std::size_t count = 0;
     for (std::size_t row = 0; row < batch.size(); ++row) {
-        is_defined[row] = bounds->highs[row] != IndexedCall::no_cutoff;
+        is_defined[row] = bounds->highs[row] != Bounds::undefined;
         doubtful[count] = static_cast<Index>(row);
         count += bounds->lows[row] <= limit.as_number() && limit.as_number() <= bounds->highs[row] ? 1 : 0;
     }

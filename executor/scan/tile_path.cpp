@@ -121,8 +121,11 @@ std::optional<ListVector> TilePath::read_lists(Path path, Selection entries, jso
 }
 
 template <typename SearchIndex>
-SearchIndex* TilePath::open_index(std::uint64_t identity, SearchIndex& index) {
-    return tile_.reader.open_search_index(identity, index) && index.entry_count() == entry_count() ? &index : nullptr;
+SearchIndex* TilePath::open_index(std::uint64_t identity, OpenIndex<SearchIndex>& open) {
+    if (open.serial != tile_.serial || open.identity != identity) tile_.reader.open_search_index(identity, open.index);
+    open.serial = tile_.serial;
+    open.identity = identity;
+    return !open.index.is_damaged() && open.index.entry_count() == entry_count() ? &open.index : nullptr;
 }
 
 store::search::TextIndex* TilePath::text_index(Path path, functions::Language language) {
@@ -228,8 +231,10 @@ std::optional<ListVector> TilePath::read_own_lists(Selection entries, json::Aren
 
 /// A column is checked whole before it is read. That costs more than going to a few items, if it holds embeddings.
 std::optional<Vector> TilePath::fetch_long_arrays(Selection entries, json::Arena& arena) {
-    constexpr std::size_t entries_per_fetch = 128;
+    // One fetch takes about as long as checking so many numbers. It is used for at most one in so many entries,
+    // since a column that was checked a moment ago is far quicker.
     constexpr std::size_t elements_per_fetch = 16384;
+    constexpr std::size_t entries_per_fetch = 128;
     const std::size_t count = entry_count();
     if (entries.size() * entries_per_fetch > count ||
         entries.size() * elements_per_fetch > column().array_offsets()[count])

@@ -35,8 +35,16 @@ public:
     store::search::VectorIndex* vector_index(Path path) override;
 
 private:
+    /// A search index, and which one of which tile it has open.
     template <typename SearchIndex>
-    SearchIndex* open_index(std::uint64_t identity, SearchIndex& index);
+    struct OpenIndex {
+        SearchIndex index{};
+        std::uint64_t serial = 0;
+        std::uint64_t identity = 0;
+    };
+
+    template <typename SearchIndex>
+    SearchIndex* open_index(std::uint64_t identity, OpenIndex<SearchIndex>& open);
     std::size_t entry_count();
     Vector read_own(Selection entries, json::Need need, json::Arena& arena);
     std::optional<ListVector> read_own_lists(Selection entries, json::Arena& arena);
@@ -58,8 +66,8 @@ private:
     store::tiles::Column column_;
     store::tiles::Column::Room room_;
     std::vector<json::Value> assembled_;
-    store::search::TextIndex text_index_;
-    store::search::VectorIndex vector_index_;
+    OpenIndex<store::search::TextIndex> text_index_;
+    OpenIndex<store::search::VectorIndex> vector_index_;
 };
 
 }  // namespace orrery::executor

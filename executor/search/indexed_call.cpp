@@ -2,6 +2,7 @@
 
 #include "executor/search/text_search.h"
 #include "planner/rewrite/simplify.h"
+#include "store/search/vector_index.h"
 
 namespace orrery::executor {
 namespace {

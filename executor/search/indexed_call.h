@@ -6,7 +6,7 @@
 
 #include "executor/batch/documents.h"
 #include "executor/batch/workspace.h"
-#include "store/search/vector_index.h"
+#include "store/search/bounds.h"
 
 namespace orrery::executor {
 

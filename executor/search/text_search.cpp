@@ -21,19 +21,22 @@ bool suits_index(const Phrase& phrase) {
     return phrase.size() <= max_phrase_words;
 }
 
-/// Calls `visit(row, posting)` for each of `entries` that has a posting.
+/// Calls `visit(row, posting)` for each of `entries` that has a posting. A batch may have only a few of the entries of
+/// a tile, and a loop within a loop goes through the same ones again.
 template <typename Visit>
 void for_each_hit(std::span<const Posting> postings, Selection entries, const Visit& visit) {
+    if (postings.empty()) return;
+    const auto seek = [&](Index entry) { return std::ranges::lower_bound(postings, entry, {}, &Posting::entry); };
+    auto posting = seek(entries[0]);
     if (entries.is_range()) {
-        for (const Posting& posting : postings) {
-            if (const Index row = posting.entry - entries[0]; row < entries.size()) visit(row, posting);
-        }
+        for (; posting != postings.end() && posting->entry - entries[0] < entries.size(); ++posting)
+            visit(posting->entry - entries[0], *posting);
         return;
     }
-    std::size_t row = 0;
-    for (const Posting& posting : postings) {
-        while (row < entries.size() && entries[row] < posting.entry) ++row;
-        for (; row < entries.size() && entries[row] == posting.entry; ++row) visit(row, posting);
+    for (std::size_t row = 0; row < entries.size(); ++row) {
+        if (row > 0 && entries[row] < entries[row - 1]) posting = seek(entries[row]);
+        while (posting != postings.end() && posting->entry < entries[row]) ++posting;
+        if (posting != postings.end() && posting->entry == entries[row]) visit(row, *posting);
     }
 }
 

@@ -19,15 +19,13 @@ bool only_compares(const Term& term) {
     return !calls && !term.has_subquery;
 }
 
-/// In each run of filters, those that only compare go first and spare the others some rows, and those that an index
-/// answers go next. The others keep their order, since one may guard the next against an error. Those that are volatile
-/// stay in place.
+/// In each run of filters, those that only compare go first and spare the others some rows. The others keep their
+/// order, since one may guard the next against an error. Those that are volatile stay in place.
 void put_cheap_filters_first(std::vector<Step>& steps) {
     const auto is_movable = [](const Step& step) { return step.kind == Step::Kind::Filter && !step.term->is_volatile; };
     for (auto begin = steps.begin(); (begin = std::find_if(begin, steps.end(), is_movable)) != steps.end();) {
         const auto end = std::find_if_not(begin, steps.end(), is_movable);
-        begin = std::stable_partition(begin, end, [](const Step& step) { return only_compares(*step.term); });
-        std::stable_partition(begin, end, [](const Step& step) { return step.term->has_index; });
+        std::stable_partition(begin, end, [](const Step& step) { return only_compares(*step.term); });
         begin = end;
     }
 }

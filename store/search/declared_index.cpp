@@ -4,7 +4,6 @@
 
 #include "core/functions/search/text_analyser.h"
 #include "core/support/hash.h"
-#include "store/search/text_writer.h"
 #include "store/search/vector_writer.h"
 
 namespace orrery::store::search {
@@ -50,9 +49,9 @@ DeclaredIndex::DeclaredIndex(indexing::SearchIndex declared)
       identity_(declared_.kind == indexing::SearchIndex::Kind::FullText ? text_index_identity(declared_.path, language_)
                                                                         : vector_index_identity(declared_.path)) {}
 
-std::string DeclaredIndex::write(std::span<const Value> items) const {
+std::string DeclaredIndex::write(std::span<const Value> items, TextWriter& texts) const {
     const std::vector<Value> entries = entries_at(declared_.path_text, items);
-    return declared_.kind == indexing::SearchIndex::Kind::FullText ? write_text_index(entries, language_)
+    return declared_.kind == indexing::SearchIndex::Kind::FullText ? texts.write(entries, language_)
                                                                    : write_vector_index(entries, declared_.dimensions);
 }
 

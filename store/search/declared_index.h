@@ -6,6 +6,7 @@
 
 #include "core/functions/search/language.h"
 #include "core/indexing/search_indexes.h"
+#include "store/search/text_writer.h"
 
 namespace orrery::store::search {
 
@@ -24,7 +25,7 @@ public:
     std::uint64_t fingerprint() const { return identity_ + declared_.dimensions; }
 
     /// The bytes of the index for these items.
-    std::string write(std::span<const json::Value> items) const;
+    std::string write(std::span<const json::Value> items, TextWriter& texts) const;
 
 private:
     indexing::SearchIndex declared_;

@@ -15,11 +15,12 @@
 // the text. An *impact* is a number of occurrences and the length of the shortest text with that many. No text scores
 // higher than the best of a word's impacts.
 
+#include <bit>
 #include <cstdint>
-#include <string>
 #include <string_view>
 
 #include "core/support/hash.h"
+#include "core/support/short_bytes.h"
 #include "store/format/section.h"
 
 namespace orrery::store::search {
@@ -39,9 +40,17 @@ inline std::size_t bucket_of(std::string_view stem, std::size_t bucket_count) {
 }
 
 /// A varint has seven bits in each byte, low ones first. The top bit says that more follow.
-inline void append_varint(std::string& out, std::size_t number) {
-    for (; number >= 0x80; number >>= 7) out += static_cast<char>(number | 0x80);
-    out += static_cast<char>(number);
+inline constexpr std::size_t max_varint_size = 5;
+
+constexpr std::size_t varint_size(std::size_t number) {
+    return (std::bit_width(number | 1) + 6) / 7;
+}
+
+/// Each `put` returns where its bytes end.
+inline char* put_varint(char* at, std::size_t number) {
+    for (; number >= 0x80; number >>= 7) *at++ = static_cast<char>(number | 0x80);
+    *at = static_cast<char>(number);
+    return at + 1;
 }
 
 /// Reads 0 from empty bytes, so no reader of a record can pass its end.
@@ -56,9 +65,12 @@ inline std::uint32_t take_varint(std::string_view& bytes) {
     return number;
 }
 
-inline void append_sized(std::string& out, std::string_view bytes) {
-    append_varint(out, bytes.size());
-    out += bytes;
+inline std::size_t sized_size(std::string_view text) {
+    return varint_size(text.size()) + text.size();
+}
+
+inline char* put_sized(char* at, std::string_view text) {
+    return bytes::copy(text, put_varint(at, text.size()));
 }
 
 inline std::string_view take_sized(std::string_view& bytes) {

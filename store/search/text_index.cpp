@@ -7,6 +7,9 @@
 namespace orrery::store::search {
 namespace {
 
+/// This is about as many words as a tile can have.
+constexpr std::size_t max_postings_remembered = std::size_t{1} << 22;
+
 /// Moves `posting` on to the one at the front of `postings`.
 void take_posting(std::string_view& postings, Posting& posting) {
     const std::uint32_t step = take_varint(postings);
@@ -70,6 +73,7 @@ private:
 void TextIndex::open(std::string_view stored, const SectionCheck* check) {
     bytes_ = {stored, check};
     header_ = bytes_.header<TextHeader>();
+    forget_postings();
 }
 
 TextIndex::Record TextIndex::find(std::string_view stem) {
@@ -85,18 +89,31 @@ TextIndex::Record TextIndex::find(std::string_view stem) {
 }
 
 std::span<const Posting> TextIndex::postings(Phrase phrase) {
-    postings_.clear();
-    if (phrase.size() > 1) {
-        find_phrase(phrase);
-    } else if (!phrase.empty()) {
-        Posting posting{};
-        for (std::string_view rest = find(phrase.front()).postings; !rest.empty(); postings_.push_back(posting))
-            take_posting(rest, posting);
+    if (phrase.empty()) return {};
+    if (postings_.size() > max_postings_remembered) forget_postings();
+    std::string spelling;
+    for (const std::string& stem : phrase) spelling.append(stem).push_back(' ');
+    const auto [known, is_new] = known_phrases_.try_emplace(std::move(spelling), postings_.size(), postings_.size());
+    auto& [begin, end] = known->second;
+    if (is_new) {
+        phrase.size() == 1 ? add_word_postings(phrase.front()) : add_phrase_postings(phrase);
+        end = postings_.size();
     }
-    return postings_;
+    return std::span(postings_).subspan(begin, end - begin);
 }
 
-void TextIndex::find_phrase(Phrase phrase) {
+void TextIndex::forget_postings() {
+    postings_.clear();
+    known_phrases_.clear();
+}
+
+void TextIndex::add_word_postings(std::string_view stem) {
+    Posting posting{};
+    for (std::string_view rest = find(stem).postings; !rest.empty(); postings_.push_back(posting))
+        take_posting(rest, posting);
+}
+
+void TextIndex::add_phrase_postings(Phrase phrase) {
     std::vector<WordCursor> words;
     for (const std::string& stem : phrase) {
         const Record record = find(stem);

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include "core/json/vectors/selection.h"
 #include "store/search/index_bytes.h"
 #include "store/search/text_format.h"
@@ -56,6 +58,7 @@ public:
     TextLengths lengths() { return TextLengths(bytes_.read(header_.lengths)); }
 
     /// In order of entry, and borrowed until the next call. Occurrences of a phrase that overlap count once.
+    /// They are remembered while the index is open, since the elements of arrays may take many batches.
     std::span<const Posting> postings(Phrase phrase);
     /// The number of those postings.
     std::size_t count_texts(Phrase phrase);
@@ -73,11 +76,15 @@ private:
     class WordCursor;
 
     Record find(std::string_view stem);
-    void find_phrase(Phrase phrase);
+    void forget_postings();
+    void add_word_postings(std::string_view stem);
+    void add_phrase_postings(Phrase phrase);
 
     IndexBytes bytes_;
     TextHeader header_{};
     std::vector<Posting> postings_;
+    /// Where the postings of each phrase that was asked for begin and end, by its stems with a space after each.
+    boost::unordered_flat_map<std::string, std::pair<std::size_t, std::size_t>> known_phrases_;
     std::vector<Impact> impacts_;
 };
 

@@ -1,17 +1,14 @@
 #include "store/search/text_writer.h"
 
 #include <algorithm>
-#include <limits>
+#include <array>
 #include <numeric>
+#include <optional>
 #include <vector>
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
-#include "core/functions/search/text_analyser.h"
-#include "core/json/vectors/selection.h"
-#include "core/support/short_bytes.h"
 #include "store/search/index_bytes.h"
 #include "store/search/text_format.h"
+#include "store/search/vocabulary.h"
 
 namespace orrery::store::search {
 namespace {
@@ -19,50 +16,7 @@ namespace {
 using json::Index;
 
 constexpr std::size_t stems_per_bucket = 8;
-/// About so many words of a short text are new to its tile.
-constexpr std::size_t new_words_per_text = 4;
-
-/// Numbers the stems of the words that it is given, in order of arrival. It stems each spelling once.
-class Vocabulary {
-public:
-    static constexpr Index stop_word = std::numeric_limits<Index>::max();
-
-    Vocabulary(functions::TextAnalyser& analyser, std::size_t expected_size, json::Arena& arena)
-        : analyser_(analyser), arena_(arena), by_spelling_(expected_size), by_stem_(expected_size) {}
-
-    /// `word` must outlive the vocabulary.
-    Index number_of(std::string_view word) {
-        const auto [known, is_new] = by_spelling_.try_emplace(word);
-        if (is_new) known->second = add(analyser_.stem_of(word));
-        return known->second;
-    }
-
-    std::vector<std::string_view> stems;
-
-private:
-    struct Hash {
-        using is_avalanching = void;
-        std::size_t operator()(std::string_view text) const { return support::quick_hash(text); }
-    };
-
-    struct Equal {
-        bool operator()(std::string_view left, std::string_view right) const { return bytes::equal(left, right); }
-    };
-    using Numbers = boost::unordered_flat_map<std::string_view, Index, Hash, Equal>;
-
-    Index add(std::string_view stem) {
-        if (stem.empty()) return stop_word;
-        stem = arena_.string(stem).as_string();
-        const auto [known, is_new] = by_stem_.try_emplace(stem, static_cast<Index>(stems.size()));
-        if (is_new) stems.push_back(stem);
-        return known->second;
-    }
-
-    functions::TextAnalyser& analyser_;
-    json::Arena& arena_;
-    Numbers by_spelling_;
-    Numbers by_stem_;
-};
+constexpr Index none = std::numeric_limits<Index>::max();
 
 /// Things in the order of the groups that they belong to, and within a group in the order given.
 template <typename Thing>
@@ -70,8 +24,9 @@ class Grouped {
 public:
     /// `groups` has the number of each thing's group, and `make_next` gives one thing after another.
     template <typename MakeNext>
-    Grouped(std::span<const Index> groups, std::size_t group_count, MakeNext make_next)
-        : things_(groups.size()), bounds_(group_count + 2) {
+    void assign(std::span<const Index> groups, std::size_t group_count, MakeNext make_next) {
+        things_.resize(groups.size());
+        bounds_.assign(group_count + 2, 0);
         for (const Index group : groups) ++bounds_[group + 2];
         std::partial_sum(bounds_.begin(), bounds_.end(), bounds_.begin());
         for (const Index group : groups) things_[bounds_[group + 1]++] = make_next();
@@ -91,114 +46,142 @@ struct Occurrence {
     Index position;
 };
 
+/// Writes the records of words.
 class RecordWriter {
 public:
     /// `lengths` has the number of words in each entry.
     explicit RecordWriter(std::span<const Index> lengths) : lengths_(lengths) {}
 
     void write(std::string_view stem, std::span<const Occurrence> occurrences, std::string& out) {
-        for (std::string* part : {&record_, &impacts_, &postings_, &positions_}) part->clear();
+        // Each part has at most two numbers for each occurrence.
+        const std::size_t part_size = 2 * max_varint_size * occurrences.size();
+        room_.resize(std::max(room_.size(), 3 * part_size));
+        char* const impacts = room_.data();
+        char* const postings = impacts + part_size;
+        char* const positions = postings + part_size;
+
+        char* postings_end = postings;
+        char* positions_end = positions;
         shortest_.clear();
         std::size_t text_count = 0;
-        Index last_entry = 0;
-        for (auto first = occurrences.begin(); first != occurrences.end(); ++text_count) {
-            const auto end = std::find_if(first, occurrences.end(),
-                                          [&](const Occurrence& next) { return next.entry != first->entry; });
-            add_posting(first->entry - last_entry, {first, end});
-            last_entry = first->entry;
-            first = end;
+        for (std::size_t i = 0, last_entry = 0; i < occurrences.size(); ++text_count) {
+            const std::size_t first = i;
+            const Index entry = occurrences[i].entry;
+            for (Index last = 0; i < occurrences.size() && occurrences[i].entry == entry;
+                 last = occurrences[i++].position)
+                positions_end = put_varint(positions_end, occurrences[i].position - last);
+            const std::size_t count = i - first;
+            postings_end =
+                put_varint(postings_end, 2 * (entry - std::exchange(last_entry, entry)) + (count == 1 ? 1 : 0));
+            if (count > 1) postings_end = put_varint(postings_end, count);
+            while (shortest_.size() <= count) shortest_.push_back(none);
+            shortest_[count] = std::min(shortest_[count], lengths_[entry]);
         }
-        write_impacts();
-
-        append_varint(record_, text_count);
-        append_sized(record_, impacts_);
-        append_sized(record_, postings_);
-        append_sized(out, stem);
-        append_sized(out, record_.append(positions_));
+        append_record(stem, text_count, {impacts, put_impacts(impacts)}, {postings, postings_end},
+                      {positions, positions_end}, out);
     }
 
 private:
-    static constexpr Index no_text = std::numeric_limits<Index>::max();
-
-    void add_posting(std::size_t distance, std::span<const Occurrence> in_text) {
-        append_varint(postings_, 2 * distance + (in_text.size() == 1 ? 1 : 0));
-        if (in_text.size() > 1) append_varint(postings_, in_text.size());
-        Index last_position = 0;
-        for (const Occurrence& occurrence : in_text)
-            append_varint(positions_, occurrence.position - std::exchange(last_position, occurrence.position));
-
-        if (shortest_.size() <= in_text.size()) shortest_.resize(in_text.size() + 1, no_text);
-        shortest_[in_text.size()] = std::min(shortest_[in_text.size()], lengths_[in_text.front().entry]);
-    }
-
     /// A text needs no impact if one with more occurrences is no longer.
-    void write_impacts() {
-        Index shortest = no_text;
+    char* put_impacts(char* at) const {
+        Index shortest = none;
         for (std::size_t count = shortest_.size(); count-- > 0;) {
             if (shortest_[count] >= shortest) continue;
             shortest = shortest_[count];
-            append_varint(impacts_, count);
-            append_varint(impacts_, shortest);
+            at = put_varint(put_varint(at, count), shortest);
         }
+        return at;
+    }
+
+    static void append_record(std::string_view stem, std::size_t text_count, std::string_view impacts,
+                              std::string_view postings, std::string_view positions, std::string& out) {
+        const std::size_t size =
+            varint_size(text_count) + sized_size(impacts) + sized_size(postings) + positions.size();
+        const std::size_t start = out.size();
+        out.resize(start + sized_size(stem) + varint_size(size) + size);
+        char* at = put_varint(put_varint(put_sized(&out[start], stem), size), text_count);
+        bytes::copy(positions, put_sized(put_sized(at, impacts), postings));
     }
 
     std::span<const Index> lengths_;
     std::vector<Index> shortest_;  ///< For each number of occurrences, the length of the shortest text.
-    std::string record_, impacts_, postings_, positions_;
+    std::vector<char> room_;
 };
-
-/// `words` has the number of the stem of each word of each entry in turn.
-void write_buckets(std::span<const std::string_view> stems, std::span<const Index> words,
-                   std::span<const Index> lengths, TextHeader& header, std::string& index) {
-    const Grouped<Occurrence> occurrences(words, stems.size(), [lengths, next = Occurrence{0, 0}]() mutable {
-        while (next.position == lengths[next.entry]) next = {next.entry + 1, 0};
-        return Occurrence{next.entry, next.position++};
-    });
-
-    header.bucket_count = static_cast<std::uint32_t>((stems.size() + stems_per_bucket - 1) / stems_per_bucket);
-    std::vector<Index> bucket_numbers;
-    for (const std::string_view stem : stems)
-        bucket_numbers.push_back(static_cast<Index>(bucket_of(stem, header.bucket_count)));
-    const Grouped<Index> buckets(bucket_numbers, header.bucket_count, [next = Index{0}]() mutable { return next++; });
-
-    header.directory_at = static_cast<std::uint32_t>(index.size());
-    index.resize(index.size() + header.bucket_count * sizeof(Section));
-    RecordWriter records(lengths);
-    for (std::size_t bucket = 0; bucket < header.bucket_count; ++bucket) {
-        const std::size_t start = index.size();
-        for (const Index stem : buckets[bucket]) records.write(stems[stem], occurrences[stem], index);
-        bytes::store(&index[header.directory_at + bucket * sizeof(Section)], Section::from(start, index));
-    }
-}
 
 }  // namespace
 
-std::string write_text_index(std::span<const json::Value> entries, functions::Language language) {
-    json::Arena arena(std::numeric_limits<std::size_t>::max());
-    functions::TextAnalyser analyser(language);
+struct TextWriter::State {
+    /// Gives `words` numbers from 0, in the order in which they first occur, and returns their stems.
+    std::vector<std::string_view> renumber_words(const Vocabulary& vocabulary) {
+        std::vector<std::string_view> stems;
+        std::vector<Index> numbers(words.empty() ? 0 : vocabulary.stem_count(), none);
+        for (Index& word : words) {
+            if (numbers[word] == none) {
+                numbers[word] = static_cast<Index>(stems.size());
+                stems.push_back(vocabulary.stem(word));
+            }
+            word = numbers[word];
+        }
+        return stems;
+    }
+
+    void write_buckets(std::span<const std::string_view> stems, TextHeader& header, std::string& index) {
+        occurrences.assign(words, stems.size(), [lengths = lengths.data(), next = Occurrence{0, 0}]() mutable {
+            while (next.position == lengths[next.entry]) next = {next.entry + 1, 0};
+            return Occurrence{next.entry, next.position++};
+        });
+
+        header.bucket_count = static_cast<std::uint32_t>((stems.size() + stems_per_bucket - 1) / stems_per_bucket);
+        std::vector<Index> bucket_numbers;
+        bucket_numbers.reserve(stems.size());
+        for (const std::string_view stem : stems)
+            bucket_numbers.push_back(static_cast<Index>(bucket_of(stem, header.bucket_count)));
+        Grouped<Index> buckets;
+        buckets.assign(bucket_numbers, header.bucket_count, [next = Index{0}]() mutable { return next++; });
+
+        header.directory_at = static_cast<std::uint32_t>(index.size());
+        index.resize(index.size() + header.bucket_count * sizeof(Section));
+        RecordWriter records(lengths);
+        for (std::size_t bucket = 0; bucket < header.bucket_count; ++bucket) {
+            const std::size_t start = index.size();
+            for (const Index stem : buckets[bucket]) records.write(stems[stem], occurrences[stem], index);
+            bytes::store(&index[header.directory_at + bucket * sizeof(Section)], Section::from(start, index));
+        }
+    }
+
+    std::array<std::optional<Vocabulary>, functions::language_count> vocabularies;
+    std::vector<Index> words;    ///< The number of the stem of each word of each entry in turn.
+    std::vector<Index> lengths;  ///< Of each entry.
+    Grouped<Occurrence> occurrences;
+};
+
+TextWriter::TextWriter() : state_(std::make_unique<State>()) {}
+
+TextWriter::~TextWriter() = default;
+
+std::string TextWriter::write(std::span<const json::Value> entries, functions::Language language) {
+    std::optional<Vocabulary>& vocabulary = state_->vocabularies[static_cast<std::size_t>(language)];
+    if (!vocabulary || vocabulary->is_full()) vocabulary.emplace(language);
+    std::vector<Index>& words = state_->words;
+    std::vector<Index>& lengths = state_->lengths;
+    words.clear();
+    lengths.clear();
+    for (const json::Value entry : entries) {
+        const std::size_t before = words.size();
+        if (entry.is_string()) vocabulary->add_words(entry.as_string(), words);
+        lengths.push_back(static_cast<Index>(words.size() - before));
+    }
     TextHeader header{
+        .word_count = words.size(),
         .entry_count = static_cast<std::uint32_t>(entries.size()),
         .text_count = static_cast<std::uint32_t>(std::ranges::count_if(entries, &json::Value::is_string))};
-    Vocabulary vocabulary(analyser, new_words_per_text * header.text_count, arena);
-    std::vector<Index> words;
-    std::vector<Index> lengths(entries.size());
-    for (std::size_t entry = 0; entry < entries.size(); ++entry) {
-        if (!entries[entry].is_string()) continue;
-        analyser.for_each_word(entries[entry].as_string(), arena, [&](std::string_view word) {
-            const Index stem = vocabulary.number_of(word);
-            if (stem == Vocabulary::stop_word) return;
-            words.push_back(stem);
-            ++lengths[entry];
-        });
-    }
-    header.word_count = words.size();
 
     std::string index = begin_index<TextHeader>();
     const std::size_t lengths_at = index.size();
     for (std::size_t entry = 0; header.text_count > 0 && entry < entries.size(); ++entry)
         bytes::append<std::uint32_t>(index, entries[entry].is_string() ? lengths[entry] + 1 : 0);
     header.lengths = Section::from(lengths_at, index);
-    write_buckets(vocabulary.stems, words, lengths, header, index);
+    state_->write_buckets(state_->renumber_words(*vocabulary), header, index);
     set_header(header, index);
     return index;
 }

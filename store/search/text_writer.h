@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 
@@ -8,7 +9,20 @@
 
 namespace orrery::store::search {
 
-/// The full-text index of `entries`. The same arguments always give the same bytes.
-std::string write_text_index(std::span<const json::Value> entries, functions::Language language);
+/// Writes full-text indexes, for one thread. It gets quicker with use, but the same arguments always give the same
+/// bytes.
+class TextWriter {
+public:
+    TextWriter();
+    TextWriter(const TextWriter&) = delete;
+    TextWriter& operator=(const TextWriter&) = delete;
+    ~TextWriter();
+
+    std::string write(std::span<const json::Value> entries, functions::Language language);
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
 
 }  // namespace orrery::store::search

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 #include "core/support/cache_line.h"
 #include "core/support/vectorized.h"
@@ -17,7 +16,7 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr std::size_t prefetch_distance = 2048;
 
 double length_of(std::span<const double> vector) {
-    return std::sqrt(std::inner_product(vector.begin(), vector.end(), vector.begin(), 0.0));
+    return std::sqrt(dot_product(vector, vector));
 }
 
 struct Range {
@@ -27,27 +26,20 @@ struct Range {
 
 /// A query vector in the form in which it is multiplied with the vectors of one index.
 ///
-/// With the centre c, it is split as q = a c + r, where r is at right angles to c. A stored vector is x = c + d, so
-/// q.x = a (c.x) + r.c + r.d. Only r.d is estimated, from the codes of both. Embeddings mostly point one way, and then
-/// r and d are far shorter than q and x.
+/// With the axis u, the query is q = a u + r and a stored vector is x = b u + d. Both rests are at right angles to u,
+/// so q.x = b (q.u) + r.d. Only r.d is estimated, from the codes of both.
 class SplitQuery {
 public:
-    SplitQuery(std::span<const double> query, const char* stored_centre, json::Arena& arena)
+    SplitQuery(std::span<const double> query, const char* stored_axis, json::Arena& arena)
         : size_(padded(query.size())),
           codes_(arena.allocate_array<std::int16_t>(size_)),
           length_(length_of(query)),
-          rounding_(static_cast<double>(query.size() + 16) * 0x1p-50) {
-        const std::span centre(arena.allocate_array<double>(query.size()), query.size());
-        for (std::size_t i = 0; i < query.size(); ++i)
-            centre[i] = bytes::load<float>(stored_centre + i * sizeof(float));
-        centre_length_ = length_of(centre);
-        if (centre_length_ > 0)
-            along_centre_ =
-                std::inner_product(query.begin(), query.end(), centre.begin(), 0.0) / centre_length_ / centre_length_;
-
+          rounding_(static_cast<double>(query.size() + 16) * 0x1p-49) {
+        const std::span axis(arena.allocate_array<double>(query.size()), query.size());
+        for (std::size_t i = 0; i < query.size(); ++i) axis[i] = bytes::load<float>(stored_axis + i * sizeof(float));
+        axis_product_ = dot_product(query, axis);
         const std::span rest(arena.allocate_array<double>(query.size()), query.size());
-        for (std::size_t i = 0; i < query.size(); ++i) rest[i] = query[i] - along_centre_ * centre[i];
-        rest_centre_product_ = std::inner_product(rest.begin(), rest.end(), centre.begin(), 0.0);
+        split(query, axis, dot_product(axis, axis), rest);
         rest_length_ = length_of(rest);
         quantise(rest);
     }
@@ -57,10 +49,10 @@ public:
     Range bound(const char* record) const {
         const auto vector = bytes::load<VectorSummary>(record);
         if (!(vector.length > 0)) return {-infinity, infinity};
-        const double product = along_centre_ * vector.centre_product + rest_centre_product_ +
-                               scale_ * vector.scale * multiply_codes(record + sizeof vector);
-        const double margin = rest_length_ * vector.error + code_error_ * vector.scale +
-                              rounding_ * length_ * (vector.length + centre_length_);
+        const double product =
+            vector.along_axis * axis_product_ + scale_ * vector.scale * multiply_codes(record + sizeof vector);
+        const double margin =
+            rest_length_ * vector.error + code_error_ * vector.scale + rounding_ * length_ * vector.length;
         if constexpr (metric == Metric::Euclidean) {
             const double squares = length_ * length_ + vector.length * vector.length;
             const double spread = 2 * (margin + rounding_ * squares);
@@ -99,9 +91,7 @@ private:
     std::int16_t* codes_;  ///< Those of r.
     double length_;
     double rounding_;  ///< Well above the relative error of a sum over the dimensions, here and in the exact distance.
-    double centre_length_ = 0;
-    double along_centre_ = 0;  ///< This is a.
-    double rest_centre_product_ = 0;
+    double axis_product_ = 0;  ///< This is q.u.
     double rest_length_ = 0;
     double scale_ = 0;
     double code_error_ = 0;  ///< The most that the rounding of r changes its product with stored codes.
@@ -142,7 +132,7 @@ std::optional<Bounds> VectorIndex::bound(const functions::DistanceCall& call, js
     if (dimensions != header_.dimensions || !has_usual_length(length_of(call.vector))) return std::nullopt;
     double* lows = arena.allocate_array<double>(entries.size());
     double* highs = arena.allocate_array<double>(entries.size());
-    for (double* bounds : {lows, highs}) std::fill_n(bounds, entries.size(), -infinity);
+    for (double* bounds : {lows, highs}) std::fill_n(bounds, entries.size(), Bounds::undefined);
     if (header_.vector_count == 0) return Bounds{lows, highs};
 
     const std::string_view stored = bytes_.read(header_.content);

@@ -5,16 +5,11 @@
 #include "core/functions/search/vector.h"
 #include "core/json/arena.h"
 #include "core/json/vectors/selection.h"
+#include "store/search/bounds.h"
 #include "store/search/index_bytes.h"
 #include "store/search/vector_format.h"
 
 namespace orrery::store::search {
-
-/// For each of some entries, numbers between which a result is sure to lie. Both are -infinity where it is undefined.
-struct Bounds {
-    const double* lows;
-    const double* highs;
-};
 
 /// A view of a stored vector index. It is safe on any bytes.
 class VectorIndex {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <vector>
 
 #include "store/search/index_bytes.h"
@@ -24,17 +23,17 @@ struct VectorTable {
         const std::size_t start = numbers.size();
         numbers.resize(start + entry.size());
         double* next = &numbers[start];
-        double square = 0;
         for (const json::Value element : entry.elements()) {
             if (!element.is_number()) {
                 numbers.resize(start);
                 return no_vector;
             }
-            const double number = *next++ = element.as_number();
-            square += number * number;
+            *next++ = element.as_number();
         }
         dimensions = entry.size();
-        lengths.push_back(has_usual_length(std::sqrt(square)) ? std::sqrt(square) : 0);
+        const Numbers vector = (*this)[lengths.size()];
+        const double length = std::sqrt(dot_product(vector, vector));
+        lengths.push_back(has_usual_length(length) ? length : 0);
         return static_cast<std::uint32_t>(lengths.size() - 1);
     }
 
@@ -44,49 +43,48 @@ struct VectorTable {
 };
 
 /// Its numbers are floats.
-std::vector<double> centre_of(const VectorTable& vectors) {
-    std::vector<double> centre(vectors.dimensions);
-    double count = 0;
+std::vector<double> axis_of(const VectorTable& vectors) {
+    std::vector<double> axis(vectors.dimensions);
     for (std::size_t slot = 0; slot < vectors.lengths.size(); ++slot) {
         if (vectors.lengths[slot] == 0) continue;
-        std::ranges::transform(centre, vectors[slot], centre.begin(), std::plus());
-        ++count;
+        const double weight = 1 / (vectors.lengths[slot] * static_cast<double>(vectors.lengths.size()));
+        std::ranges::transform(axis, vectors[slot], axis.begin(),
+                               [=](double sum, double number) { return sum + weight * number; });
     }
-    for (double& sum : centre) sum = static_cast<float>(sum / std::max(count, 1.0));
-    return centre;
+    for (double& sum : axis) sum = static_cast<float>(sum);
+    return axis;
 }
 
-VectorSummary quantise(Numbers vector, double length, Numbers centre, char* codes) {
+/// Writes the codes of `rest`, leaves in it what they lose, and returns their scale.
+float quantise(std::span<double> rest, char* codes) {
     double farthest = 0;
-    double centre_product = 0;
-    for (std::size_t i = 0; i < vector.size(); ++i) {
-        farthest = std::max(farthest, std::abs(vector[i] - centre[i]));
-        centre_product += vector[i] * centre[i];
-    }
+    for (const double number : rest) farthest = std::max(farthest, std::abs(number));
     const float scale = std::max(static_cast<float>(farthest / greatest_code), std::numeric_limits<float>::min());
     const double inverse_scale = 1 / double{scale};
-    double lost = 0;
-    for (std::size_t i = 0; i < vector.size(); ++i) {
-        const double rest = vector[i] - centre[i];
-        const auto code = static_cast<int>(rest * inverse_scale + std::copysign(0.5, rest));
+    for (std::size_t i = 0; i < rest.size(); ++i) {
+        const auto code = static_cast<int>(rest[i] * inverse_scale + std::copysign(0.5, rest[i]));
         codes[i] = static_cast<char>(code);
-        const double difference = rest - code * double{scale};
-        lost += difference * difference;
+        rest[i] -= code * double{scale};
     }
-    return {length, centre_product, scale, std::nextafter(static_cast<float>(std::sqrt(lost)), HUGE_VALF)};
+    return scale;
 }
 
 void write_content(const VectorTable& vectors, std::span<const std::uint32_t> slots, std::string& index) {
-    const std::vector<double> centre = centre_of(vectors);
-    for (const double number : centre) bytes::append(index, static_cast<float>(number));
+    const std::vector<double> axis = axis_of(vectors);
+    const double axis_square = dot_product(axis, axis);
+    for (const double number : axis) bytes::append(index, static_cast<float>(number));
     for (const std::uint32_t slot : slots) bytes::append(index, slot);
 
     const std::size_t record_size = sizeof(VectorSummary) + padded(vectors.dimensions);
     std::size_t at = index.size();
     index.resize(at + vectors.lengths.size() * record_size);
+    std::vector<double> rest(vectors.dimensions);
     for (std::size_t slot = 0; slot < vectors.lengths.size(); ++slot, at += record_size) {
-        if (const double length = vectors.lengths[slot]; length != 0)
-            bytes::store(&index[at], quantise(vectors[slot], length, centre, &index[at + sizeof(VectorSummary)]));
+        if (vectors.lengths[slot] == 0) continue;
+        const double along_axis = split(vectors[slot], axis, axis_square, rest);
+        const float scale = quantise(rest, &index[at + sizeof(VectorSummary)]);
+        const float error = std::nextafter(static_cast<float>(std::sqrt(dot_product(rest, rest))), HUGE_VALF);
+        bytes::store(&index[at], VectorSummary{vectors.lengths[slot], along_axis, scale, error});
     }
 }
 

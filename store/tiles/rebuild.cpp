@@ -89,10 +89,10 @@ public:
 
     void flush() {
         std::atomic<std::size_t> next = 0;
-        support::work_together(std::min(support::core_count(), batch_.size()), [&](std::size_t /*thread*/) {
+        support::work_together(std::min(support::core_count(), batch_.size()), [&](std::size_t thread) {
             for (std::size_t i = 0; (i = next++) < batch_.size();) {
                 Draft& draft = batch_[i];
-                draft.tile = build_tile(draft.first_key, draft.rows, policy_);
+                draft.tile = build_tile(draft.first_key, draft.rows, policy_, text_writers_[thread]);
                 if (draft.outdated) draft.tile = Delta::encode(*draft.outdated, draft.tile);
             }
         });
@@ -132,6 +132,7 @@ private:
     StoreTransaction& transaction_;
     const ContainerDescription& container_;
     TilePolicy policy_;
+    std::vector<search::TextWriter> text_writers_{support::core_count()};
     std::vector<KeyRange> folded_;
     std::vector<Draft> batch_;
     json::Arena copies_{std::numeric_limits<std::size_t>::max()};

@@ -46,7 +46,7 @@ struct Node {
 /// Takes items apart into the values that each path has.
 class Shredder {
 public:
-    explicit Shredder(const PathRules& rules) : rules_(rules) {
+    explicit Shredder(const TilePolicy& policy) : policy_(policy) {
         for (const ColumnPath* path : {&ColumnPath::rid_number(), &ColumnPath::expiry(), &ColumnPath::timestamp()}) {
             nodes.push_back({.path = *path, .is_included = true});
         }
@@ -64,8 +64,8 @@ public:
 
 private:
     Node* make_node(ColumnPath path, std::string_view name, const Node* array) {
-        const bool is_included = rules_.includes(path);
-        const bool is_explored = path.text().size() < max_explored_path && rules_.includes_below(path);
+        const bool is_included = policy_.paths.includes(path);
+        const bool is_explored = path.text().size() < max_explored_path && policy_.explores(path);
         return &nodes.emplace_back(Node{std::move(path), name, is_included, is_explored, array});
     }
 
@@ -96,7 +96,7 @@ private:
         for (const Value child : value.elements()) add_value(*node.elements, element++, child);
     }
 
-    const PathRules& rules_;
+    const TilePolicy& policy_;
     Node root_{};
     Index row_ = 0;
 };
@@ -159,7 +159,7 @@ std::vector<const Node*> choose_columns(std::deque<Node>& nodes, std::size_t row
 
 /// Writes the column table, the columns, and the search indexes of `items`.
 void write_indexes(std::span<const Node* const> columns, std::span<const search::DeclaredIndex> search_indexes,
-                   std::span<const Value> items, TileHeader& header, std::string& tile) {
+                   std::span<const Value> items, search::TextWriter& texts, TileHeader& header, std::string& tile) {
     header.column_count = static_cast<std::uint32_t>(columns.size());
     const std::size_t table_at = tile.size();
     tile.resize(table_at + columns.size() * bytes_per_column + search_indexes.size() * sizeof(SearchEntry));
@@ -173,7 +173,7 @@ void write_indexes(std::span<const Node* const> columns, std::span<const search:
     }
     for (const search::DeclaredIndex& index : search_indexes) {
         const std::size_t start = tile.size();
-        tile += index.write(items);
+        tile += index.write(items, texts);
         bytes::append(table, SearchEntry{index.identity(), Section::from(start, tile)});
     }
     table.copy(&tile[table_at], table.size());
@@ -182,10 +182,11 @@ void write_indexes(std::span<const Node* const> columns, std::span<const search:
 
 }  // namespace
 
-std::string build_tile(std::string_view first_key, std::span<const StoreEntry> rows, const TilePolicy& policy) {
+std::string build_tile(std::string_view first_key, std::span<const StoreEntry> rows, const TilePolicy& policy,
+                       search::TextWriter& texts) {
     TileHeader header{
         .policy = policy.fingerprint, .earliest_expiry = never, .row_count = static_cast<std::uint32_t>(rows.size())};
-    Shredder shredder(policy.paths);
+    Shredder shredder(policy);
     std::vector<Value> items;
     std::size_t item_bytes = 0;
     for (const StoreEntry& row : rows) {
@@ -203,7 +204,8 @@ std::string build_tile(std::string_view first_key, std::span<const StoreEntry> r
     const std::size_t header_at = tile.size();
     tile.resize(header_at + sizeof header);
     Residue residue;
-    write_indexes(choose_columns(shredder.nodes, rows.size(), residue), policy.search_indexes, items, header, tile);
+    write_indexes(choose_columns(shredder.nodes, rows.size(), residue), policy.search_indexes, items, texts, header,
+                  tile);
     write_keys(rows, header, tile);
     residue.write(header, tile);
 

@@ -51,12 +51,10 @@ public:
     std::string_view key(std::size_t row) { return keys_.key(row); }
     StoredItem fetch(std::size_t row);
 
-    /// Opens the tile's search index of this identity in `index`, a TextIndex or a VectorIndex. Returns false if the
-    /// tile has none that can be read.
+    /// Opens the tile's search index of this identity in a TextIndex or a VectorIndex. One that is missing is damaged.
     template <typename SearchIndex>
-    bool open_search_index(std::uint64_t identity, SearchIndex& index) const {
+    void open_search_index(std::uint64_t identity, SearchIndex& index) const {
         index.open(find_search_index(identity), this);
-        return !index.is_damaged();
     }
 
     /// The number of different items fetched since the last call.

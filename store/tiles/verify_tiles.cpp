@@ -21,7 +21,8 @@ bool is_sound(const Tile& tile) {
 /// Checks a tile or its delta against the items. It appends the keys for which the tile is believed.
 class ContentCheck {
 public:
-    ContentCheck(const StoreSnapshot& snapshot, const TilePolicy& policy) : snapshot_(snapshot), policy_(policy) {}
+    ContentCheck(const StoreSnapshot& snapshot, const TilePolicy& policy, search::TextWriter& texts)
+        : snapshot_(snapshot), policy_(policy), texts_(texts) {}
 
     bool is_overridden(std::string_view key) const { return snapshot_.get(KeySpace::Overrides, key).has_value(); }
 
@@ -36,7 +37,7 @@ public:
             if (const auto item = snapshot_.get(KeySpace::Items, key)) rows.push_back({key, *item});
         }
         if (rows.size() < tile.row_count() || tile.header().policy != policy_.fingerprint) return true;
-        return build_tile(tile.first_key(), rows, policy_) == tile.stored();
+        return build_tile(tile.first_key(), rows, policy_, texts_) == tile.stored();
     }
 
     std::deque<std::string> believed;
@@ -44,16 +45,16 @@ public:
 private:
     const StoreSnapshot& snapshot_;
     const TilePolicy& policy_;
+    search::TextWriter& texts_;
 };
 
 /// Empty for a sound tile.
 std::string_view find_fault(const StoreSnapshot& snapshot, const ContainerDescription& container, const TileSpan& span,
-                            const Tile& tile, const TilePolicy& policy) {
+                            const Tile& tile, ContentCheck check) {
     const std::optional<Delta> delta = Delta::find(snapshot, container, span.last_key());
     if (!is_sound(tile) || (delta && !is_sound(delta->tile)))
         return "is damaged, and compacting the account rebuilds it";
 
-    ContentCheck check(snapshot, policy);
     const bool holds_values = check.holds_its_items(tile, delta ? delta->outdated : RowBits());
     const bool delta_holds_values = !delta || check.holds_its_items(delta->tile, {});
     std::ranges::sort(check.believed);
@@ -69,6 +70,7 @@ std::string_view find_fault(const StoreSnapshot& snapshot, const ContainerDescri
 
 std::vector<std::string> verify_tiles(const StoreSnapshot& snapshot, const ContainerDescription& container) {
     const TilePolicy policy(definition_of(container));
+    search::TextWriter texts;
     const KeyRange everything = container.layout.item_keys();
     std::vector<std::string> problems;
     std::string covered_to = everything.begin;
@@ -76,7 +78,7 @@ std::vector<std::string> verify_tiles(const StoreSnapshot& snapshot, const Conta
     for_each_tile(snapshot, container, everything, [&](const TileSpan& span, const Tile& tile) {
         const std::string_view fault = span.keys.begin != covered_to
                                            ? "does not begin where the one before it ends"
-                                           : find_fault(snapshot, container, span, tile, policy);
+                                           : find_fault(snapshot, container, span, tile, {snapshot, policy, texts});
         if (++number; !fault.empty()) problems.push_back(fmt::format("tile {} of the index {}", number, fault));
         covered_to = span.keys.end;
     });

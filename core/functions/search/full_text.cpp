@@ -136,10 +136,11 @@ constexpr Function rows[] = {
         .means(Meaning::RankFusion),
 };
 
-/// What each of the first rows asks.
-constexpr TextCall::Kind kinds_of_rows[] = {TextCall::Kind::WordCount, TextCall::Kind::Score,
-                                            TextCall::Kind::ContainsAll, TextCall::Kind::ContainsAll,
-                                            TextCall::Kind::ContainsAny};
+constexpr std::pair<std::string_view, TextCall::Kind> kinds_by_name[] = {
+    {"_FullTextWordCount", TextCall::Kind::WordCount},    {"_FullTextScore", TextCall::Kind::Score},
+    {"FullTextContains", TextCall::Kind::ContainsAll},    {"FullTextContainsAll", TextCall::Kind::ContainsAll},
+    {"FullTextContainsAny", TextCall::Kind::ContainsAny},
+};
 
 constexpr std::span<const Function> tables[language_count] = {rows<Language::English>,    rows<Language::French>,
                                                               rows<Language::German>,     rows<Language::Italian>,
@@ -147,12 +148,12 @@ constexpr std::span<const Function> tables[language_count] = {rows<Language::Eng
 
 /// The call without its terms.
 TextCall identify(const Function& search) {
-    for (std::size_t language = 0;; ++language) {
-        assert(language < language_count);
-        for (std::size_t row = 0; row < std::size(kinds_of_rows); ++row) {
-            if (&tables[language][row] == &search) return {kinds_of_rows[row], static_cast<Language>(language)};
-        }
-    }
+    const auto has_it = [&](std::span<const Function> table) {
+        return std::ranges::any_of(table, [&](const Function& row) { return &row == &search; });
+    };
+    const auto* named = std::ranges::find(kinds_by_name, search.name, [](const auto& kind) { return kind.first; });
+    assert(named != std::end(kinds_by_name));
+    return {named->second, static_cast<Language>(std::ranges::find_if(tables, has_it) - tables)};
 }
 
 }  // namespace

@@ -1,11 +1,14 @@
 #include "core/functions/search/text_analyser.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <new>
 
 #include <libstemmer.h>
 #include <utf8proc.h>
 
+#include "core/functions/unicode.h"
 #include "core/support/hash.h"
 
 namespace orrery::functions {
@@ -33,6 +36,19 @@ constexpr string_view probe_text =
 
 constexpr bool is_folded_ascii_word_byte(char byte) {
     return (byte >= 'a' && byte <= 'z') || (byte >= '0' && byte <= '9');
+}
+
+/// The size of the first word of folded text, if it is short, is ASCII, and has a space after it. Otherwise 0. This
+/// serves most words, and takes no branch that depends on their length.
+std::size_t size_of_plain_word(string_view text) {
+    using Block [[gnu::vector_size(16)]] = signed char;
+    if (text.size() <= sizeof(Block)) return 0;
+    const auto block = bytes::load<Block>(text.data());
+    const auto others = std::bit_cast<std::array<std::uint64_t, 2>>(
+        ~(((block >= 'a') & (block <= 'z')) | ((block >= '0') & (block <= '9'))));
+    const int bits = std::countr_zero(others[0]) + (others[0] == 0 ? std::countr_zero(others[1]) : 0);
+    const auto size = static_cast<std::size_t>(bits) / 8;
+    return text[size] == ' ' ? size : 0;
 }
 
 /// Removes the first character of folded text, and says whether it is part of a word.
@@ -86,7 +102,16 @@ std::vector<Word> TextAnalyser::analyse(string_view text, json::Arena& arena) {
     return words;
 }
 
+string_view TextAnalyser::fold(string_view text, json::Arena& arena) {
+    return to_case(text, Case::Folded, arena);
+}
+
 string_view TextAnalyser::take_word(string_view& text) const {
+    if (const std::size_t size = size_of_plain_word(text); size > 0) {
+        const string_view word = text.substr(0, size);
+        text.remove_prefix(size + 1);
+        return word;
+    }
     for (string_view rest = text; !rest.empty() && !take_word_character(rest);) text = rest;
     std::size_t size = 0;
     while (true) {

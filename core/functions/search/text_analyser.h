@@ -8,7 +8,6 @@
 #include "core/functions/call_context.h"
 #include "core/functions/memo.h"
 #include "core/functions/search/language.h"
-#include "core/functions/unicode.h"
 #include "core/json/arena.h"
 
 struct sb_stemmer;
@@ -40,7 +39,7 @@ public:
     /// of letters and digits. In English it includes the apostrophes inside it.
     template <typename Visit>
     void for_each_word(std::string_view text, json::Arena& arena, const Visit& visit) const {
-        std::string_view rest = to_case(text, Case::Folded, arena);
+        std::string_view rest = fold(text, arena);
         for (std::string_view word; !(word = take_word(rest)).empty();) visit(word);
     }
 
@@ -48,6 +47,7 @@ public:
     std::string_view stem_of(std::string_view word);
 
 private:
+    static std::string_view fold(std::string_view text, json::Arena& arena);
     /// Removes the next word and what precedes it from `text`. Empty if no word is left.
     std::string_view take_word(std::string_view& text) const;
 

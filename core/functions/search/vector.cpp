@@ -133,8 +133,9 @@ std::optional<DistanceCall> describe_distance_call(const Function& distance, Arg
     const std::optional<NumberArray> vector = convert(others[0]);
     const std::optional<Options> options = others.size() > 2 ? Options::from(others[2]) : Options();
     if (!vector || !options || (others.size() > 1 && !others[1].is_false())) return std::nullopt;
-    const bool is_plain = &distance == &rows[0];
-    const bool is_negated = !is_plain && (options->metric == Metric::Euclidean) != (&distance == &farness);
+    const bool is_euclidean = options->metric == Metric::Euclidean;
+    const bool is_nearness = &distance == &nearness || &distance == &vector_score;
+    const bool is_negated = is_nearness ? is_euclidean : &distance == &farness && !is_euclidean;
     return DistanceCall{{vector->begin(), vector->end()}, options->metric, is_negated};
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/functions/caller.h"
 #include "core/functions/search/ranking.h"
+#include "core/functions/search/text_analyser.h"
 #include "core/functions/search/vector.h"
 #include "core/functions/spatial/chain.h"
 #include "core/json/text.h"
@@ -55,6 +56,27 @@ TEST_CASE("BM25 favours rare words, repeats and short texts") {
     const auto weight = [](double times, double words) { return times * 2.2 / (times + 0.3 + 0.9 * words * 6 / 13); };
     check_near(scores,
                {(red + kite) * weight(1, 2), kite * weight(3, 4), red * weight(2, 4), red * weight(1, 1), 0, 0});
+}
+
+TEST_CASE("a text has the words of its pieces between spaces, whatever their length and characters") {
+    Caller call;
+    TextAnalyser analyser(Language::English);
+    const auto words_of = [&](const std::string& text) {
+        std::string words;
+        analyser.for_each_word(text, call.arena, [&](std::string_view word) { words.append(word) += '|'; });
+        return words;
+    };
+    std::string text;
+    std::string expected;
+    for (std::size_t length = 1; length < 20; ++length) {
+        for (const char* ending : {"", "Z9", "'s", "’", "é", "-x", "_", "`{/:"}) {
+            const std::string piece = std::string(length, 'a') + ending;
+            text += piece + ' ';
+            expected += words_of(piece);
+        }
+    }
+    CHECK(words_of(text) == expected);
+    CHECK(words_of("Dog's DOGS’ x-1 é_") == "dog's|dogs|x|1|é|");
 }
 
 TEST_CASE("a term of several words is scored as one phrase") {

@@ -28,7 +28,8 @@ std::string tile_of(const std::vector<Json>& items, const Json& definition = {})
     }
     std::vector<StoreEntry> entries;
     for (std::size_t i = 0; i < items.size(); ++i) entries.push_back({keys[i], rows[i]});
-    return build_tile("key", entries, TilePolicy(json::view(definition)));
+    store::search::TextWriter texts;
+    return build_tile("key", entries, TilePolicy(json::view(definition)), texts);
 }
 
 /// Returns the number of elements in the column's arrays.

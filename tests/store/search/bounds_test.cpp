@@ -76,7 +76,7 @@ TEST_CASE("the bounds of a distance hold it, and are narrow") {
 
 TEST_CASE("postings count the occurrences of a phrase that do not overlap") {
     const std::vector<Json> texts = {"x x x x x", 7, "y x of the y X", "", "x y x y x", "y"};
-    const std::string stored = write_text_index(views_of(texts), functions::Language::English);
+    const std::string stored = TextWriter().write(views_of(texts), functions::Language::English);
     TextIndex index;
     index.open(stored, nullptr);
     const auto postings = [&](const std::vector<std::string>& phrase) {

@@ -64,6 +64,6 @@ inline Json search_definition(std::string_view vector_index = "diskANN", std::st
 /// With this, a query that does not use a search index has to fetch every item.
 inline constexpr std::string_view without_columns =
     R"(, "includedPaths": [{"path": "/*"}],
-       "excludedPaths": [{"path": "/text/?"}, {"path": "/v/*"}, {"path": "/note/*"}, {"path": "/parts/[]/text/?"}])";
+       "excludedPaths": [{"path": "/text/?"}, {"path": "/v/*"}, {"path": "/note/*"}, {"path": "/parts/*"}])";
 
 }  // namespace orrery::testing

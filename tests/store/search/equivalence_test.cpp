@@ -15,6 +15,12 @@ constexpr std::string_view shapes[] = {
     "SELECT VALUE [FullTextContains($T, $W), FullTextContainsAll($T, $W, $W), _FullTextWordCount($T)] FROM c WHERE $F",
     "SELECT c.n, p.k FROM c JOIN p IN c.parts WHERE FullTextContains(p.text, $W) OR FullTextContains(c.text, $W)",
     "SELECT VALUE c.n FROM c WHERE EXISTS(SELECT 1 FROM p IN c.parts WHERE FullTextContainsAll(p.text, $W, $W))",
+    "SELECT VALUE [c.n, p.k, q.k] FROM c JOIN p IN c.parts JOIN q IN c.parts WHERE c.n < 600 AND "
+    "FullTextContains(q.text, $W)",
+    ("SELECT VALUE c.n FROM c JOIN p IN c.parts WHERE c.n < 600 AND "
+     "EXISTS(SELECT 1 FROM q IN c.parts WHERE q.k > p.k AND FullTextContainsAll(q.text, $W, $W))"),
+    ("SELECT TOP $K VALUE [c.n, q.k] FROM c JOIN p IN c.parts JOIN q IN c.parts WHERE c.n < 600 "
+     "ORDER BY _FullTextScore(q.text, [$W], 90, 400, [4]) DESC"),
     "SELECT VALUE [FullTextContains(c.parts[1].text, $W), _FullTextWordCount(c.parts[0].text)] FROM c",
     "SELECT VALUE FullTextContainsAny($T, $W, @odd) FROM c WHERE $F",
     "SELECT TOP $K VALUE c.n FROM c WHERE $F ORDER BY RANK FullTextScore($T, $W)",
@@ -105,7 +111,7 @@ private:
         if (!dice.one_in(20)) text += R"(,"v":)" + random_vector(dice);
         if (dice.one_in(2)) text += fmt::format(R"(,"note":{{"body":{}}})", random_text(dice));
         if (dice.one_in(10)) text += fmt::format(R"(,"ttl":{})", 1 + dice.below(60));
-        std::vector<std::string> parts(dice.below(4));
+        std::vector<std::string> parts(dice.below(dice.one_in(100) ? 40 : 4));
         for (std::string& part : parts)
             part = dice.one_in(9) ? "1" : fmt::format(R"({{"k":{},"text":{}}})", dice.below(99), random_words(dice, 4));
         return text + fmt::format(R"(,"parts":[{}]}})", fmt::join(parts, ","));
@@ -125,7 +131,9 @@ private:
 
     void change_policy() {
         ContainerProperties properties = container.properties();
+        // The vector policy has to stay as it is, but the indexes may go and come back.
         properties.definition = definition(seed_);
+        if (dice.one_in(4)) properties.definition.set("indexingPolicy", Json::object({}));
         container.replace(properties);
     }
 

@@ -59,6 +59,15 @@ TEST_CASE("a search reads its index in place of the texts and vectors") {
     CHECK(items_fetched(container, by_force, {{"@force", true}}) == 10'000);
 }
 
+TEST_CASE("an index is reached through an array that the policy excludes") {
+    std::string items;
+    for (int n = 0; n < 1100; ++n)
+        items += fmt::format(R"({{"id":"{0}","parts":[{{"text":"red"}},{{"text":"w{0}"}}]}})", n);
+    const Container container = container_of(Account::in_memory(), items, indexed());
+    CHECK(items_fetched(container, "SELECT VALUE c.id FROM c JOIN p IN c.parts WHERE FullTextContains(p.text, 'w7')") ==
+          0);
+}
+
 TEST_CASE("a search under a key or a selective filter reads only there, and returns enough rows") {
     const Container container = container_of(Account::in_memory(), searchable_items(20'000), indexed());
     const std::string order = " ORDER BY VectorDistance(c.v, " + near + ")";
@@ -67,6 +76,24 @@ TEST_CASE("a search under a key or a selective filter reads only there, and retu
     CHECK(of_tenant.tiles_read <= 2);
     CHECK(of_tenant.items_fetched < 100);
     CHECK(checked_statistics(container, "SELECT TOP 9 VALUE c.n FROM c WHERE c.n % 2000 = 1" + order).rows == 9);
+}
+
+TEST_CASE("vectors of very different lengths are pruned as well as others") {
+    Dice dice(1);
+    std::string items;
+    for (int n = 0; n < 4000; ++n) {
+        const std::size_t exponent = dice.below(8);
+        std::vector<std::string> vector(dimensions);
+        for (std::string& number : vector) number = fmt::format("{}e{}", dice.below(1000), exponent);
+        items += fmt::format(R"({{"id":"{0}","n":{0},"k":0,"v":[{1}]}})", n, fmt::join(vector, ","));
+    }
+    CHECK(items_fetched(container_of(Account::in_memory(), items, indexed()), nearest) < 50);
+}
+
+TEST_CASE("an index leaves filters in their order, so that one may guard the next") {
+    const Container container = container_of(Account::in_memory(), "", indexed());
+    CHECK(container.explain("SELECT * FROM c WHERE STARTSWITH(c.id, '7') AND FullTextContains(c.text, @term)")
+              .operators.at(1) == R"(Filter: STARTSWITH(c.id, "7"))");
 }
 
 TEST_CASE("only the texts that can reach the top are scored") {
