@@ -199,7 +199,7 @@ class EndpointsTest(ExplorerTest):
 
         news = self.ask("requests", instance=seen["instance"], after=2)["requests"]
         self.assertEqual([(each["operation"], each.get("route"), each["status"]) for each in news], [
-            ("query plan", "fan-out", 200), *[("query", "fan-out", 200)] * 10, *[("read", "single-partition", 200)] * 6,
+            ("query plan", None, 200), *[("query", "fan-out", 200)] * 10, *[("read", "single-partition", 200)] * 6,
             *[("query", None, 400)] * 2])
         self.assertEqual((news[1]["query"], news[1]["parameters"]), (written, {"@n": str(LARGE)}))
         self.assertEqual((news[11]["id"], news[11]["key"], news[11]["charge"]), ("o0", key_texts("t0", "u0"), 1))

@@ -124,6 +124,7 @@ void Traffic::decode_query(const Recorded& recorded, Exchange& exchange) {
     if (plan.is_defined()) {
         exchange.operation = "query plan";
         exchange.error.clear();
+        exchange.route.clear();  // It reads nothing, and an SDK may leave out the key that narrows the query itself.
         rewrites_.add(sent, plan);
     }
     exchange.query = plan.is_defined() ? sent : rewrites_.original_of(sent);
