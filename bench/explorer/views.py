@@ -49,7 +49,8 @@ def open_view(tab: Tab, server: Server, view: View) -> float:
     tab.events.clear()
     tab.visit(server.url, NAMES | view.place)
     return float(tab.run(f"""new Promise((resolve) => {{
-        const look = () => ({view.is_drawn}) ? setTimeout(() => resolve(performance.now())) : requestAnimationFrame(look);
+        const finish = () => resolve(performance.now());
+        const look = () => ({view.is_drawn}) ? setTimeout(finish) : requestAnimationFrame(look);
         requestAnimationFrame(look);
     }})"""))
 
@@ -102,8 +103,8 @@ def main() -> int:
                 print(f"| {view.title} | " + " | ".join(f"{each:,.0f} ms" for each in figures) + " |", flush=True)
         finally:
             tab.close()
-    print(f"\n{options.items:,} items in {options.partitions:,} partitions, on {os.cpu_count()} cores. The load average "
-          f"was {load_before:.1f} at the start and {os.getloadavg()[0]:.1f} at the end.")
+    print(f"\n{options.items:,} items in {options.partitions:,} partitions, on {os.cpu_count()} cores. The load "
+          f"average was {load_before:.1f} at the start and {os.getloadavg()[0]:.1f} at the end.")
     return 0 if is_met else 1
 
 

@@ -21,22 +21,23 @@ std::string_view path_of(std::string_view target) {
 
 }  // namespace
 
-std::string_view operation_in_headers(const http::Headers& headers) {
+std::string_view operation_in_headers(const http::Request& request) {
+    const http::Headers& headers = request.headers;
+    if (request.method != "POST") return headers["a-im"].empty() ? "" : "change feed";
     const auto is = [&](std::string_view name, std::string_view value) {
         return http::equal_ignoring_case(headers[name], value);
     };
     if (is("x-ms-cosmos-is-query-plan-request", "true")) return "query plan";
     if (is("x-ms-cosmos-is-batch-request", "true")) return is("x-ms-cosmos-batch-atomic", "false") ? "bulk" : "batch";
     if (is("x-ms-documentdb-isquery", "true") || is("content-type", "application/query+json")) return "query";
-    if (is("x-ms-documentdb-is-upsert", "true")) return "upsert";
-    return headers["a-im"].empty() ? "" : "change feed";
+    return is("x-ms-documentdb-is-upsert", "true") ? "upsert" : "";
 }
 
 void log_request(const http::Request& request, const http::Response& response, std::chrono::nanoseconds duration) {
     const auto now = std::chrono::system_clock::now();
     const auto milliseconds = now.time_since_epoch() / std::chrono::milliseconds(1) % 1000;
     const std::string_view substatus = response.headers["x-ms-substatus"];
-    const std::string_view operation = operation_in_headers(request.headers);
+    const std::string_view operation = operation_in_headers(request);
     cli::say(fmt::format(
         "{:%FT%T}.{:03}Z {} {}{} {}{}{} {} RU {}", fmt::gmtime(std::chrono::system_clock::to_time_t(now)), milliseconds,
         shown(request.method, max_method_width), shown(path_of(request.target), max_path_width),

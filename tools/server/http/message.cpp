@@ -9,6 +9,7 @@
 namespace orrery::http {
 
 bool equal_ignoring_case(std::string_view left, std::string_view right) {
+    if (left == right) return true;  // Most clients spell headers as the server does, and this is far quicker.
     const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
     return std::equal(left.begin(), left.end(), right.begin(), right.end(),
                       [&](char a, char b) { return lower(a) == lower(b); });

@@ -88,15 +88,15 @@ class EndpointsTest(ExplorerTest):
 
     def test_a_refused_write_changes_nothing_and_names_the_other_item(self) -> None:
         self.make_orders()
-        name = {"id": "o0", "key": key_texts("t0", "u0")}
+        name: dict[str, Any] = {"id": "o0", "key": key_texts("t0", "u0")}
         opened = self.ask("item", **name)
 
         def save(changes: Any, **arguments: Any) -> Any:
             return self.ask("save", json.dumps(ORDERS[0] | changes).encode(), **arguments)
 
-        for changes, arguments, rival in (({"receipt": 1}, name, "o1"), ({"id": "o2"}, name, "o2"),
-                                          ({"id": "new"}, {}, "o0"), ({"receipt": -1}, {}, "o0")):
-            refused = save(changes, **arguments)["refused"]
+        for changes, replaces, rival in (({"receipt": 1}, True, "o1"), ({"id": "o2"}, True, "o2"),
+                                         ({"id": "new"}, False, "o0"), ({"receipt": -1}, False, "o0")):
+            refused = save(changes, **(name if replaces else {}))["refused"]
             self.assertEqual((refused["status"], refused["rival"]), (409, name | {"id": rival}))
         self.assertTrue(save({"user": "u1"}, **name)["refused"]["hasOtherKey"])
         self.assertEqual(self.ask("save", b'{"id": ', **name)["refused"]["status"], 400)
@@ -137,8 +137,8 @@ class EndpointsTest(ExplorerTest):
         self.assertEqual(unbound["explanation"]["route"], "targeted")
         self.assertNotIn("visited", unbound["explanation"])
         self.assertIn("c.user", unbound["explanation"]["suggestion"])
-        self.assertEqual(self.ask("explain", query="SELECT * FROM c", key=key_texts("t0", "u0"))["explanation"]["route"],
-                         "single-partition")
+        confined = self.ask("explain", query="SELECT * FROM c", key=key_texts("t0", "u0"))
+        self.assertEqual(confined["explanation"]["route"], "single-partition")
         error = self.ask("explain", query="SELECT 'é', d.x FROM c")["error"]
         self.assertEqual((error["start"], error["end"]), (13, 14))
 

@@ -37,7 +37,8 @@ class ExplorerTest(unittest.TestCase):
 
     def start(self, **options: Any) -> Server:
         quiet = self.enterContext(open(self.folder / "errors", "ab"))
-        return Server(self, errors=quiet, **{"account": self.account(), **options})
+        options.setdefault("account", self.account())
+        return Server(self, errors=quiet, **options)
 
     def stop(self) -> None:
         self.server.process.terminate()

@@ -4,6 +4,7 @@ import http.client
 import json
 import re
 import urllib.parse
+from typing import Any
 
 from explorer_case import EMULATOR_KEY, ExplorerTest
 from server import KEY, Answer, Headers
@@ -21,8 +22,8 @@ class GuardTest(ExplorerTest):
         return Answer(response.status, response.headers, response.read().decode())
 
     def test_the_link_is_printed_and_a_browser_is_sent_there(self) -> None:
-        for path, headers in (("/", HTML), ("/_explorer", {}), ("/_explorer/", {})):
-            answer = self.unsigned(path, headers)
+        for path in ("/", "/_explorer", "/_explorer/"):
+            answer = self.unsigned(path, HTML)
             self.assertEqual((answer.status, answer.headers["location"]), (302, PAGE))
         self.assertIn(self.server.url + PAGE, (self.folder / "errors").read_text())
         self.assertEqual(self.unsigned("/").status, 401)
@@ -100,15 +101,16 @@ class GuardTest(ExplorerTest):
 
     def test_a_malformed_request_is_refused_with_its_cause(self) -> None:
         self.make_orders()
-        for name, arguments, status, cause in (
-                ("keys", {"key": "t0"}, 400, "key must be of type array"),
-                ("keys", {"key": ["1", "2", "3"]}, 400, "3"),
-                ("keys", {"limit": -1}, 400, "limit must be a whole number"),
-                ("items", {"container": "c/docs/x"}, 404, "there is no"),
-                ("items", {"continuation": "x"}, 400, "continuation"),
-                ("upload", {"job": "j", "offset": 5}, 400, "missing"),
-                ("import", {"job": "k", "files": [{"name": "a", "size": 9}]}, 400, "missing"),
-                ("unknown", {}, 404, "no endpoint")):
+        cases: tuple[tuple[str, dict[str, Any], int, str], ...] = (
+            ("keys", {"key": "t0"}, 400, "key must be of type array"),
+            ("keys", {"key": ["1", "2", "3"]}, 400, "3"),
+            ("keys", {"limit": -1}, 400, "limit must be a whole number"),
+            ("items", {"container": "c/docs/x"}, 404, "there is no"),
+            ("items", {"continuation": "x"}, 400, "continuation"),
+            ("upload", {"job": "j", "offset": 5}, 400, "missing"),
+            ("import", {"job": "k", "files": [{"name": "a", "size": 9}]}, 400, "missing"),
+            ("unknown", {}, 404, "no endpoint"))
+        for name, arguments, status, cause in cases:
             with self.subTest(name=name, arguments=arguments):
                 answer = self.call(name, b"", **arguments)
                 self.assertEqual(answer.status, status)

@@ -13,11 +13,8 @@ constexpr std::size_t max_spare_capacity = 1024;
 
 /// A slot keeps its memory, so that little is allocated once the ring is full.
 void record(std::string_view text, std::string& slot) {
-    if (text.empty() || text.size() > max_recorded_text) {
-        slot.clear();
-    } else {
-        slot = text;
-    }
+    if (slot == text) return;
+    slot = text.size() > max_recorded_text ? std::string_view() : text;
     if (slot.capacity() > max_spare_capacity + 2 * slot.size()) slot.shrink_to_fit();
 }
 
@@ -25,7 +22,7 @@ void record(std::string_view text, std::string& slot) {
 
 void Recorder::add(const http::Request& request, const http::Response& response, std::chrono::nanoseconds duration) {
     const auto now = std::chrono::system_clock::now();
-    const std::string_view operation = harness::operation_in_headers(request.headers);
+    const std::string_view operation = harness::operation_in_headers(request);
     const bool is_query = operation.starts_with("query");
     const auto if_query = [&](const http::Headers& headers, std::string_view name) {
         return is_query ? headers[name] : std::string_view();
@@ -43,7 +40,7 @@ void Recorder::add(const http::Request& request, const http::Response& response,
     record(request.target, slot.target);
     slot.operation = operation;
     record(key, slot.key);
-    record(is_query ? request.body : std::string_view(), slot.body);
+    record(is_query ? std::string_view(request.body) : "", slot.body);
     record(if_query(request.headers, "x-ms-documentdb-partitionkeyrangeid"), slot.range);
     if (is_query) slot.range += request.headers["x-ms-start-epk"];
     slot.is_continued = !if_query(request.headers, "x-ms-continuation").empty();
@@ -51,7 +48,7 @@ void Recorder::add(const http::Request& request, const http::Response& response,
     record(charge, slot.charge);
     record(if_query(response.headers, "x-orrery-route"), slot.route);
     record(if_query(response.headers, "x-orrery-partitions"), slot.partitions);
-    record(keeps_answer ? response.body : std::string_view(), slot.answer);
+    record(keeps_answer ? std::string_view(response.body) : "", slot.answer);
 }
 
 std::vector<Recorded> Recorder::after(std::uint64_t number) {

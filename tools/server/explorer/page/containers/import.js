@@ -6,40 +6,21 @@ import { button, fill, h } from "../common/dom.js";
 import { counted, grouped, size } from "../common/format.js";
 import { attempt, notice, sentence } from "../common/notice.js";
 import { announceChange } from "../common/scope.js";
+import { Progress } from "./progress.js";
 
 /** @import { Scope } from "../common/scope.js" */
-/** @typedef {(stage: string, share: number) => void} ShowProgress */
 
 const partSize = 2 * 1024 * 1024;
-const progressInterval = 150;
 
 /**
  * @param {Job} job
  * @param {Blob} all
- * @param {ShowProgress} show
+ * @param {Progress} progress
  */
-async function upload(job, all, show) {
+async function upload(job, all, progress) {
   for (let offset = 0; offset < all.size; offset += partSize) {
-    show(`Sending ${size(offset)} of ${size(all.size)}`, offset / all.size / 3);
+    progress.show(`Sending ${size(offset)} of ${size(all.size)}`, offset / all.size / 3);
     await ask("upload", { job: job.name, offset }, { payload: all.slice(offset, offset + partSize) });
-  }
-}
-
-/**
- * Shows the progress of an import until `work` ends.
- * @param {Job} job
- * @param {number} bytes
- * @param {Promise<unknown>} work
- * @param {ShowProgress} show
- */
-async function watch(job, bytes, work, show) {
-  let isOver = false;
-  const end = work.catch(() => {}).then(() => (isOver = true));
-  while (!(await Promise.race([end, new Promise((resolve) => setTimeout(resolve, progressInterval))]))) {
-    const { bytesRead, itemsRead, itemsStored } = await ask("progress", { job: job.name });
-    if (isOver || itemsRead === 0) continue;
-    if (itemsStored === 0) show(`Reading: ${counted(itemsRead, "item")}`, (1 + bytesRead / bytes) / 3);
-    else show(`Storing ${grouped(itemsStored)} of ${counted(itemsRead, "item")}`, (2 + itemsStored / itemsRead) / 3);
   }
 }
 
@@ -63,39 +44,31 @@ export function openImport(scope) {
   const picker = h("input", { type: "file", multiple: true, required: true, "aria-label": "Files" });
   const upsert = checkbox("Replace items that have the same id and key");
   const skipErrors = checkbox("Store the good items, and list the others");
-  const bar = h("progress", { max: 1, "aria-label": "Progress" });
-  const stage = h("small");
-  const progress = h("div", { class: "stack", hidden: true }, bar, stage);
+  const progress = new Progress();
   const outcome = h("div", { class: "stack" });
   const start = h("button", { class: "primary" }, "Import");
   /** @type {Job | undefined} */
   let running;
   const close = button("Close", () => (running ? running.cancel() : dialog.close()));
 
-  /** @type {ShowProgress} */
-  const show = (text, share) => {
-    fill(stage, text);
-    bar.value = share;
-  };
   /** @param {Job} job */
   const run = async (job) => {
     const files = [...(picker.files ?? [])];
     const all = new Blob(files);
-    await upload(job, all, show);
+    await upload(job, all, progress);
     const work = scope.ask("import", {
       job: job.name,
       files: files.map(({ name, size }) => ({ name, size })),
       upsert: upsert.input.checked,
       skipErrors: skipErrors.input.checked,
     });
-    await watch(job, all.size, work, show);
-    fill(outcome, ...summary(await work));
+    fill(outcome, ...summary(await progress.follow(job, work, all.size)));
   };
   /** @param {Job | undefined} job */
   const setRunning = (job) => {
     running = job;
     start.disabled = Boolean(job);
-    progress.hidden = !job;
+    progress.element.hidden = !job;
     fill(close, job ? "Cancel" : "Close");
     close.focus();
   };
@@ -117,7 +90,7 @@ export function openImport(scope) {
       { onsubmit },
       field("Files", picker, h("small", {}, help)),
       h("div", { class: "stack" }, upsert.element, skipErrors.element),
-      progress,
+      progress.element,
       outcome,
       h("footer", {}, close, start),
     ),

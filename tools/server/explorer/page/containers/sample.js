@@ -1,14 +1,25 @@
 // The container of made-up events that an empty account offers.
 
-import { Job } from "../common/api.js";
-import { Scope } from "../common/scope.js";
+import { Job, ask } from "../common/api.js";
+import { openDialog } from "../common/dialog.js";
+import { button, h } from "../common/dom.js";
+import { attempt } from "../common/notice.js";
+import { go } from "../common/place.js";
+import { announceChange } from "../common/scope.js";
 import { createContainer } from "./create.js";
+import { Progress } from "./progress.js";
+
+/** @import { Scope } from "../common/scope.js" */
 
 export const sampleNames = { database: "samples", container: "events" };
 const paths = ["/TenantId", "/UserId", "/SessionId"];
 const initialEvents = 20_000;
 
-export async function createSample() {
+/**
+ * @param {Job} job
+ * @param {Progress} progress
+ */
+async function createSample(job, progress) {
   const { database, container } = sampleNames;
   // That much throughput starts with several partitions, which then fill unevenly.
   await createContainer(
@@ -21,7 +32,32 @@ export async function createSample() {
     },
     { units: 30_000, autoscale: false },
   );
-  await addSamples(new Scope(database, container, await Scope.describe(database, container)), 0, initialEvents);
+  await progress.follow(job, ask("samples", { ...sampleNames, job: job.name, first: 0, count: initialEvents }));
+}
+
+/** Creates and fills the container, and then shows its partitions. */
+export async function loadSample() {
+  const job = new Job();
+  const progress = new Progress();
+  const failure = h("div");
+  const dialog = openDialog(
+    "Loading the sample",
+    progress.element,
+    failure,
+    h(
+      "footer",
+      {},
+      button("Cancel", () => dialog.close()),
+    ),
+  );
+  const cancel = () => job.cancel();
+  dialog.addEventListener("close", cancel);
+  progress.show("Creating the container", 0);
+  if (!(await attempt(failure, () => createSample(job, progress)))) return;
+  dialog.removeEventListener("close", cancel);
+  dialog.close();
+  go({ ...sampleNames, view: "partitions" });
+  announceChange();
 }
 
 /** @param {Scope} scope */

@@ -1,11 +1,9 @@
 // What the page shows where no database or container is open.
 
-import { button, fill, h } from "../common/dom.js";
-import { attempt } from "../common/notice.js";
-import { go, link } from "../common/place.js";
-import { announceChange } from "../common/scope.js";
+import { button, h } from "../common/dom.js";
+import { link } from "../common/place.js";
 import { openCreateForm } from "./create.js";
-import { createSample, sampleNames } from "./sample.js";
+import { loadSample, sampleNames } from "./sample.js";
 
 /** @import { Place } from "../common/place.js" */
 /** @import { View } from "../common/scope.js" */
@@ -32,22 +30,7 @@ export function welcomeView(account) {
   const hasSample = account.databases.some(
     ({ id, containers }) => id === sampleNames.database && containers.some((each) => each.id === sampleNames.container),
   );
-  const failure = h("div");
-  const sample = button(
-    "Load sample data",
-    async () => {
-      sample.disabled = true;
-      fill(sample, "Loading…");
-      await attempt(failure, async () => {
-        await createSample();
-        go({ ...sampleNames, view: "partitions" });
-        announceChange();
-      });
-      sample.disabled = false;
-      fill(sample, "Load sample data");
-    },
-    { class: isEmpty ? "primary" : "" },
-  );
+  const sample = button("Load sample data", loadSample, { class: isEmpty && "primary" });
 
   const element = h(
     "section",
@@ -69,7 +52,6 @@ export function welcomeView(account) {
       !hasSample && sample,
       button("New container", () => openCreateForm(account)),
     ),
-    failure,
     h(
       "p",
       { class: "soft" },
