@@ -137,7 +137,9 @@ export class PartitionMap {
  */
 function labels({ id, bytes, largest, firstLevelCount }, share, width, height) {
   if (width < 44 || height < 26) return [];
-  const others = firstLevelCount > 1 ? ` +${grouped(firstLevelCount - 1)}` : "";
+  const keys = largest ? keyLabel(largest) + (firstLevelCount > 1 ? ` +${grouped(firstLevelCount - 1)}` : "") : "";
+  // A key that is cut short could pass for another, so it is shown whole or not at all.
+  const keyLines = Math.ceil((7 * keys.length) / (width - 12));
   return [
     h(
       "b",
@@ -146,6 +148,6 @@ function labels({ id, bytes, largest, firstLevelCount }, share, width, height) {
       width >= 20 + 8 * (id + percent(share)).length && h("small", { class: toneOf(share) }, percent(share)),
     ),
     width >= 60 && height >= 46 && h("span", {}, size(bytes)),
-    width >= 60 && height >= 64 && largest && h("span", {}, keyLabel(largest) + others),
+    width >= 60 && height >= 44 + 17 * keyLines && h("span", { class: "held" }, keys),
   ];
 }
