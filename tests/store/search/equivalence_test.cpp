@@ -15,8 +15,8 @@ constexpr std::string_view shapes[] = {
     "SELECT VALUE [FullTextContains($T, $W), FullTextContainsAll($T, $W, $W), _FullTextWordCount($T)] FROM c WHERE $F",
     "SELECT c.n, p.k FROM c JOIN p IN c.parts WHERE FullTextContains(p.text, $W) OR FullTextContains(c.text, $W)",
     "SELECT VALUE c.n FROM c WHERE EXISTS(SELECT 1 FROM p IN c.parts WHERE FullTextContainsAll(p.text, $W, $W))",
-    "SELECT VALUE [c.n, p.k, q.k] FROM c JOIN p IN c.parts JOIN q IN c.parts WHERE c.n < 600 AND "
-    "FullTextContains(q.text, $W)",
+    ("SELECT VALUE [c.n, p.k, q.k] FROM c JOIN p IN c.parts JOIN q IN c.parts WHERE c.n < 600 AND "
+     "FullTextContains(q.text, $W)"),
     ("SELECT VALUE c.n FROM c JOIN p IN c.parts WHERE c.n < 600 AND "
      "EXISTS(SELECT 1 FROM q IN c.parts WHERE q.k > p.k AND FullTextContainsAll(q.text, $W, $W))"),
     ("SELECT TOP $K VALUE [c.n, q.k] FROM c JOIN p IN c.parts JOIN q IN c.parts WHERE c.n < 600 "
