@@ -11,8 +11,9 @@ namespace orrery::http {
 bool equal_ignoring_case(std::string_view left, std::string_view right) {
     if (left == right) return true;  // Most clients spell headers as the server does, and this is far quicker.
     const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
-    return std::equal(left.begin(), left.end(), right.begin(), right.end(),
-                      [&](char a, char b) { return lower(a) == lower(b); });
+    // From the end, since the names of the service's headers all begin alike.
+    return left == right || std::equal(left.rbegin(), left.rend(), right.rbegin(), right.rend(),
+                                       [&](char a, char b) { return lower(a) == lower(b); });
 }
 
 std::optional<std::string_view> Headers::find(std::string_view name) const {
@@ -24,7 +25,7 @@ std::optional<std::string_view> Headers::find(std::string_view name) const {
 }
 
 void Headers::add(std::string_view name, std::string_view value) {
-    constexpr std::size_t usual_count = 8;
+    constexpr std::size_t usual_count = 12;
     slots_.reserve(usual_count);
     if (size_ == slots_.size()) {
         slots_.push_back({std::string(name), std::string(value)});

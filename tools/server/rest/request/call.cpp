@@ -48,6 +48,15 @@ std::optional<std::int64_t> Call::integer_header(std::string_view name) const {
     return number;
 }
 
+std::string Call::url_of(std::string_view path) const {
+    const std::string_view scheme = service.options.is_https ? "https://" : "http://";
+    const std::string_view host = header("host");
+    std::string url;
+    url.reserve(scheme.size() + host.size() + path.size());
+    url.append(scheme).append(host).append(path);
+    return url;
+}
+
 std::string_view Call::text() const {
     return json::without_byte_order_mark(request.body);
 }

@@ -30,10 +30,8 @@ struct Call {
     Json json_header(std::string_view name) const;
     std::optional<std::int64_t> integer_header(std::string_view name) const;
 
-    /// The scheme and host by which the client has reached the server.
-    std::string origin() const {
-        return std::string(service.options.is_https ? "https://" : "http://").append(header("host"));
-    }
+    /// `path` after the scheme and host by which the client has reached the server.
+    std::string url_of(std::string_view path) const;
 
     /// The body, without any byte-order mark.
     std::string_view text() const;

@@ -37,7 +37,7 @@ http::Response resource_response(const Call& call, int status, std::string text,
     response.headers.add("etag", etag);
     const std::string_view target = call.request.target;
     if (call.is("GET") && target.starts_with('/'))
-        response.headers.add("content-location", call.origin().append(target.substr(0, target.find('?'))));
+        response.headers.add("content-location", call.url_of(target.substr(0, target.find('?'))));
     return response;
 }
 

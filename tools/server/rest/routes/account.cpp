@@ -40,7 +40,7 @@ http::Response serve_account(const Call& call) {
     const std::string_view host = call.header("host");
     if (host.empty()) refuse("the account document needs a Host header, from which it names the endpoint");
 
-    const std::string endpoint = call.origin() + '/';
+    const std::string endpoint = call.url_of("/");
     const Json locations = Json::array({Json::object({{"name", "Local"}, {"databaseAccountEndpoint", endpoint}})});
     const Json replication =
         Json::object({{"asyncReplication", false}, {"minReplicaSetSize", 1}, {"maxReplicasetSize", 1}});
