@@ -1,12 +1,15 @@
 """Measures how long each view of the data explorer takes to open, prints a table, and fails if one takes a second."""
 
 import argparse
+import json
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import unittest
+import urllib.parse
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,12 +34,12 @@ class View:
 def views(items: int, partitions: int) -> list[View]:
     listed = "all('.keys .list a').length && all('.listed .list a').length"
     return [
-        View("Items", {}, f"{listed} && texts('.totals')[0].startsWith('{items:,} items')"),
+        View("Items", {}, f"{listed} && texts('.totals')[0]?.startsWith('{items:,} items')"),
         View("Items of the largest tenant", {"key": '["tenant-1"]'}, listed),
         View("Query, with its route and its first page", {"view": "query"},
              "all('.route .tag').length && (window.hasRun ??= !all('button', 'Run')[0].click()) && "
              "document.querySelector('.rows')"),
-        View("Partitions, with a query's lit", {"view": "partitions", "query": TENANT_QUERY},
+        View("Partitions, with a query's route lit", {"view": "partitions", "query": TENANT_QUERY},
              f"document.querySelectorAll('.map > div').length === {partitions} && all('.map .lit').length"),
         View("Traffic", {"view": "traffic"}, "document.querySelector('.requests')"),
         View("Settings", {"view": "settings"}, "editor('Policies')"),
@@ -44,19 +47,33 @@ def views(items: int, partitions: int) -> list[View]:
     ]
 
 
-def open_view(tab: Tab, server: Server, view: View) -> float:
-    """The milliseconds from the start of the navigation until the frame that has the view's data has been drawn."""
-    tab.events.clear()
-    tab.visit(server.url, NAMES | view.place)
+def await_view(tab: Tab, view: View, start: str) -> float:
+    """The milliseconds from the time that `start` gives until the frame that has the view's data has been drawn."""
     return float(tab.run(f"""new Promise((resolve) => {{
-        const finish = () => resolve(performance.now());
+        const start = {start};
+        const finish = () => resolve(performance.now() - start);
         const look = () => ({view.is_drawn}) ? setTimeout(finish) : requestAnimationFrame(look);
         requestAnimationFrame(look);
     }})"""))
 
 
-def measure(tab: Tab, data: Path, view: View) -> tuple[float, float]:
-    """On a new server with an empty browser cache, and then once more."""
+def follow_link(tab: Tab, server: Server, view: View) -> float:
+    """From the list of containers, in a page that is open."""
+    tab.visit(server.url, {})
+    tab.until("all('.cards a').length")
+    fragment = json.dumps(urllib.parse.urlencode(NAMES | view.place))
+    return await_view(tab, view, f"[performance.now(), location.hash = {fragment}][0]")
+
+
+def load_page(tab: Tab, server: Server, view: View) -> float:
+    """From the start of the navigation, with an empty cache."""
+    tab.call("Network.clearBrowserCache")
+    tab.visit(server.url, NAMES | view.place)
+    return await_view(tab, view, "0")
+
+
+def measure(tab: Tab, data: Path, view: View, way: Callable[[Tab, Server, View], float]) -> float:
+    """Each measurement has a new server, which has counted nothing yet."""
     owner = unittest.TestCase()
     try:
         server = Server(owner, account=("--data", str(data)), key=EMULATOR_KEY,
@@ -64,8 +81,7 @@ def measure(tab: Tab, data: Path, view: View) -> tuple[float, float]:
         for number in range(RECENT_REQUESTS if view.place.get("view") == "traffic" else 0):
             server.query("/dbs/shop/colls/events", "SELECT c.id FROM c WHERE c.TenantId = @t AND c.UserId = 'user-1'",
                          parameters=[{"name": "@t", "value": f"tenant-{number}"}])
-        tab.call("Network.clearBrowserCache")
-        return open_view(tab, server, view), open_view(tab, server, view)
+        return way(tab, server, view)
     finally:
         tab.load("about:blank")
         owner.doCleanups()
@@ -95,11 +111,13 @@ def main() -> int:
         tab = Tab(Path(scratch, "profile"))
         try:
             tab.call("Network.disable")  # Reporting each request to this script would slow the page.
-            print("| View | First visit | Its worst | Next visit |\n|---|--:|--:|--:|", flush=True)
+            print("| View | From a link | Worst | With a fresh page | Worst |\n|---|--:|--:|--:|--:|", flush=True)
             for view in views(options.items, options.partitions):
-                first, later = zip(*(measure(tab, data, view) for _ in range(options.rounds if view.has_goal else 1)))
-                is_met &= not view.has_goal or statistics.median(first) < GOAL
-                figures = (statistics.median(first), max(first), statistics.median(later))
+                figures = []
+                for way in (follow_link, load_page):
+                    times = [measure(tab, data, view, way) for _ in range(options.rounds if view.has_goal else 1)]
+                    figures += [statistics.median(times), max(times)]
+                    is_met &= not view.has_goal or statistics.median(times) < GOAL
                 print(f"| {view.title} | " + " | ".join(f"{each:,.0f} ms" for each in figures) + " |", flush=True)
         finally:
             tab.close()

@@ -313,10 +313,12 @@ class PageTest(ExplorerTest):
         self.visit(view="traffic")
         tab.says(".blank", "Point your application")
         query = "SELECT c.id FROM c WHERE c.receipt = @r"
-        self.server.send("GET", f"{self.path}/docs/o0", None, key_header("t0", "u0"))
+        for _ in range(3):
+            self.server.send("GET", f"{self.path}/docs/o0", None, key_header("t0", "u0"))
         self.server.query(self.path, query, parameters=[{"name": "@r", "value": 7}])
         tab.shows("tbody .tag", ["fan-out", "single-partition"])
         tab.until("/5 of 5200[\\d.]+ RU[\\d.]+ .?s$/.test(texts('.fans-out')[0])")
+        tab.until("/read ×3o0.*2003 RU/.test(texts('tbody tr')[1])")
         tab.click("Fan-outs only")
         tab.shows("tbody .tag", ["fan-out"])
 

@@ -1,6 +1,6 @@
 import { h } from "../common/dom.js";
 import { highlighted } from "../common/editor.js";
-import { charge, clock, duration, keyLabel } from "../common/format.js";
+import { charge, clock, duration, grouped, keyLabel } from "../common/format.js";
 import { sentence } from "../common/notice.js";
 import { link } from "../common/place.js";
 import { queryMode } from "../queries/language.js";
@@ -59,10 +59,32 @@ export function requestsHeading(namesContainer) {
 }
 
 /**
- * @param {Exchange} request
+ * Groups neighbouring requests that are alike, such as those that an SDK sends to each partition for one query.
+ * @param {Exchange[]} requests
+ */
+export function fold(requests) {
+  /** @type {Exchange[][]} */
+  const runs = [];
+  let previous = "";
+  for (const request of requests) {
+    const { operation, path, query, parameters, key, route, partitions, status, error } = request;
+    const shown = JSON.stringify([operation, path, query, parameters, key, route, partitions, status, error]);
+    if (shown !== previous) runs.push([]);
+    runs[runs.length - 1].push(request);
+    previous = shown;
+  }
+  return runs;
+}
+
+/**
+ * One row for requests that are alike, with the sums of their charges and times.
+ * @param {Exchange[]} run
  * @param {boolean} namesContainer
  */
-export function requestRow(request, namesContainer) {
+export function requestRow(run, namesContainer) {
+  const request = run[run.length - 1];
+  /** @param {"charge" | "milliseconds"} figure */
+  const total = (figure) => run.reduce((sum, each) => sum + each[figure], 0);
   const { database, container, route, error } = request;
   return h(
     "tr",
@@ -75,7 +97,7 @@ export function requestRow(request, namesContainer) {
         container &&
           h("a", { href: link({ database, container, view: "traffic" }), tabindex: -1 }, `${database}/${container}`),
       ),
-    h("td", {}, request.operation),
+    h("td", {}, request.operation, run.length > 1 && h("span", { class: "soft" }, ` ×${grouped(run.length)}`)),
     h(
       "td",
       { class: "subject" },
@@ -85,7 +107,7 @@ export function requestRow(request, namesContainer) {
     h("td", {}, route && routeTag(route)),
     h("td", { class: "number" }, request.partitions?.replace("/", " of ")),
     h("td", { class: error ? "number bad" : "number" }, String(request.status)),
-    h("td", { class: "number" }, charge(request.charge)),
-    h("td", { class: "number" }, duration(request.milliseconds)),
+    h("td", { class: "number" }, charge(total("charge"))),
+    h("td", { class: "number" }, duration(total("milliseconds"))),
   );
 }

@@ -6,7 +6,7 @@ import { charge, counted, grouped, percent } from "../common/format.js";
 import { attempt } from "../common/notice.js";
 import { Advice } from "./advice.js";
 import { log } from "./log.js";
-import { requestRow, requestsHeading } from "./rows.js";
+import { fold, requestRow, requestsHeading } from "./rows.js";
 
 /** @import { Place } from "../common/place.js" */
 /** @import { Scope } from "../common/scope.js" */
@@ -24,7 +24,10 @@ export class TrafficView {
   #table = h("div", { class: "result" });
   #showsAdvice = false;
   #drawn = "";
-  /** Rows are kept, so that a click or a selection outlives the arrival of more. @type {WeakMap<Exchange, Element>} */
+  /**
+   * Rows are kept by their last request, so that the focus outlives the arrival of more.
+   * @type {WeakMap<Exchange, {row: Element, count: number}>}
+   */
   #rows = new WeakMap();
 
   /** @param {Scope} [scope] */
@@ -116,19 +119,22 @@ export class TrafficView {
       charge(chargeOf(own)),
       fanOutShare > 0 && h("span", { class: "tag fan-out" }, `${percent(fanOutShare)} for fan-outs`),
     );
-    const rows = found
+    const runs = fold(found);
+    const rows = runs
       .slice(-maxRows)
       .reverse()
-      .map((request) => {
-        const row = this.#rows.get(request) ?? requestRow(request, !names);
-        this.#rows.set(request, row);
+      .map((run) => {
+        const last = run[run.length - 1];
+        const known = this.#rows.get(last);
+        const row = known?.count === run.length ? known.row : requestRow(run, !names);
+        this.#rows.set(last, { row, count: run.length });
         return row;
       });
     fillList(
       this.#table,
       rows.length > 0 && h("table", { class: "requests" }, requestsHeading(!names), h("tbody", {}, ...rows)),
-      found.length > rows.length &&
-        h("p", { class: "soft" }, `These are the latest ${maxRows} of ${grouped(found.length)}.`),
+      runs.length > rows.length &&
+        h("p", { class: "soft" }, `These are the latest ${maxRows} of ${grouped(runs.length)}.`),
       rows.length === 0 &&
         (own.length > 0
           ? h("p", { class: "blank" }, "No request fits.")
