@@ -41,7 +41,8 @@ def views(items: int, partitions: int) -> list[View]:
              "document.querySelector('.rows')"),
         View("Partitions, with a query's route lit", {"view": "partitions", "query": TENANT_QUERY},
              f"document.querySelectorAll('.map > div').length === {partitions} && all('.map .lit').length"),
-        View("Traffic", {"view": "traffic"}, "document.querySelector('.requests')"),
+        View(f"Traffic, with {RECENT_REQUESTS:,} requests", {"view": "traffic"},
+             "document.querySelector('.requests')"),
         View("Settings", {"view": "settings"}, "editor('Policies')"),
         View("The advisor's report", {"view": "traffic", "show": "advice"}, "all('iframe').length", has_goal=False),
     ]
@@ -111,13 +112,13 @@ def main() -> int:
         tab = Tab(Path(scratch, "profile"))
         try:
             tab.call("Network.disable")  # Reporting each request to this script would slow the page.
-            print("| View | From a link | Worst | With a fresh page | Worst |\n|---|--:|--:|--:|--:|", flush=True)
+            print("| View | From a link | With a fresh page | Worst of all |\n|---|--:|--:|--:|", flush=True)
             for view in views(options.items, options.partitions):
-                figures = []
-                for way in (follow_link, load_page):
-                    times = [measure(tab, data, view, way) for _ in range(options.rounds if view.has_goal else 1)]
-                    figures += [statistics.median(times), max(times)]
-                    is_met &= not view.has_goal or statistics.median(times) < GOAL
+                rounds = range(options.rounds if view.has_goal else 1)
+                times = [[measure(tab, data, view, way) for _ in rounds] for way in (follow_link, load_page)]
+                medians = [statistics.median(each) for each in times]
+                is_met &= not view.has_goal or max(medians) < GOAL
+                figures = [*medians, max(map(max, times))]
                 print(f"| {view.title} | " + " | ".join(f"{each:,.0f} ms" for each in figures) + " |", flush=True)
         finally:
             tab.close()
