@@ -118,7 +118,7 @@ def main() -> int:
                 times = [[measure(tab, data, view, way) for _ in rounds] for way in (follow_link, load_page)]
                 medians = [statistics.median(each) for each in times]
                 is_met &= not view.has_goal or max(medians) < GOAL
-                figures = [*medians, max(map(max, times))]
+                figures = [*medians, max(max(each) for each in times)]
                 print(f"| {view.title} | " + " | ".join(f"{each:,.0f} ms" for each in figures) + " |", flush=True)
         finally:
             tab.close()
