@@ -13,9 +13,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from explorer_case import EMULATOR_KEY
 from explorer_tab import Tab
-from server import PROGRAM, Server
+from server import EMULATOR_KEY, PROGRAM, Server
 
 NAMES = {"database": "shop", "container": "events"}
 GOAL = 1000  # Milliseconds.

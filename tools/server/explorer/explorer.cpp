@@ -39,8 +39,7 @@ http::Response serve_asset(const http::Request& request, std::string_view name) 
 }
 
 /// The server cannot give a key that its user chose: it only tells whether it has the one that everybody knows.
-http::Response serve_published_key(const rest::MasterKey& key) {
-    const bool is_published = key.has_signed(root, rest::MasterKey(rest::well_known_key).sign(root));
+http::Response serve_published_key(bool is_published) {
     return {.body = Json::object({{"key", is_published ? Json(rest::well_known_key) : Json(nullptr)}}).text()};
 }
 
@@ -88,7 +87,7 @@ http::Response Explorer::answer(const http::Request& request) const try {
         response.headers.add("Location", page_path);
         return response;
     }
-    if (name == "published-key") return serve_published_key(options.master_key);
+    if (name == "published-key") return serve_published_key(state_->service.has_well_known_key);
     if (name.starts_with("report/")) {
         http::Response response = typed_response("text/html", state_->reports.take(name.substr(7)));
         add_report_policy(response);

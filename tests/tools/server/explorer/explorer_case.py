@@ -10,7 +10,6 @@ from typing import Any
 
 from server import PROGRAM, WHOLE, Answer, Server, key_header
 
-EMULATOR_KEY = "C2y6yDjf5/R+ob0N8A7Cgv30VRDJIWEHLM+4QDU5DE2nQ9nDuVTqobD4b8mGGyPMbIZnqyMsEcaGQy67XIw/Jw=="
 LARGE = 9007199254740993  # The first integer that a double cannot hold.
 
 # Tenant t0 has half of the 120 items, t1 a third and t2 a sixth. Each has the users u0 to u3.

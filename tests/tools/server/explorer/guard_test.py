@@ -6,8 +6,8 @@ import re
 import urllib.parse
 from typing import Any
 
-from explorer_case import EMULATOR_KEY, ExplorerTest
-from server import KEY, Answer, Headers
+from explorer_case import ExplorerTest
+from server import EMULATOR_KEY, KEY, Answer, Headers
 
 PAGE = "/_explorer/index.html"
 HTML = {"accept": "text/html,*/*"}

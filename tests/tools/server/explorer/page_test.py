@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from browser import CHROMIUM, LEAST_CONTRAST
-from explorer_case import EMULATOR_KEY, LARGE, ORDERS, ExplorerTest, lines_of
+from explorer_case import LARGE, ORDERS, ExplorerTest, lines_of
 from explorer_tab import Tab
-from server import KEY, Server, key_header
+from server import EMULATOR_KEY, KEY, Server, key_header
 
 MARKUP = "<img src=x onerror=alert(1)>&amp;"
 FIRST = {"id": "o0", "at": '["t0","u0"]'}

@@ -10,7 +10,7 @@ import urllib.request
 from pathlib import Path
 from typing import Any
 
-from server import PLAN, WHOLE, KEY, PATIENCE, PROGRAM, SHARED_DATA, Headers, Server, key_header
+from server import EMULATOR_KEY, PLAN, WHOLE, KEY, PATIENCE, PROGRAM, SHARED_DATA, Headers, Server, key_header
 
 ITEMS = [{"id": str(n), "tenant": f"t{n % 10}", "user": n} for n in range(30)]
 # The server's checks do not know this spelling of 127.0.0.1, so the tests of those checks stay on loopback.
@@ -37,6 +37,14 @@ class ServeTest(unittest.TestCase):
         account = Server(self).send("GET", "/", None, {"Host": "localhost:1234"}).body
         self.assertEqual(account["writableLocations"][0]["databaseAccountEndpoint"], "http://localhost:1234/")
         self.assertGreater(json.loads(account["queryEngineConfiguration"])["maxSqlQueryInputLength"], 0)
+
+    def test_under_the_emulators_key_a_name_that_a_site_could_own_is_refused(self) -> None:
+        unprotected = Server(self, key=EMULATOR_KEY)
+        for host in ("site.org", "site.org:8081", "site.org.:8081", "localhost.site.org", "127.0.0.1.SITE.ORG"):
+            self.assertEqual(unprotected.send("GET", "/dbs", None, {"Host": host}).status, 403, host)
+        for host in ("localhost", "127.0.0.1:1", "[::1]:8081", "cosmos:8081", "host.docker.internal:8081", "db.TEST"):
+            self.assertEqual(unprotected.send("GET", "/dbs", None, {"Host": host}).status, 200, host)
+        self.assertEqual(Server(self, key=KEY).send("GET", "/dbs", None, {"Host": "site.org"}).status, 200)
 
     def test_bad_options_are_refused_before_anything_is_made(self) -> None:
         taken = Server(self).url.split(":")[-1]

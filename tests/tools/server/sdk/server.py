@@ -18,6 +18,7 @@ from typing import IO, Any
 PROGRAM = os.path.abspath(os.environ["ORRERY_PROGRAM"])
 PATIENCE = 60  # Seconds after which the program is taken to hang.
 KEY = base64.b64encode(b"the key of the SDK tests").decode()
+EMULATOR_KEY = "C2y6yDjf5/R+ob0N8A7Cgv30VRDJIWEHLM+4QDU5DE2nQ9nDuVTqobD4b8mGGyPMbIZnqyMsEcaGQy67XIw/Jw=="
 SHARED_DATA = os.environ.get("ORRERY_TEST_DATA")
 ACCOUNT = ("--data", SHARED_DATA) if SHARED_DATA else ("--in-memory",)
 

@@ -20,6 +20,26 @@ constexpr std::size_t signature_size = 44;
 /// The signed text of a request never starts with this, so the signature of a token cannot pass for that of a request.
 constexpr std::string_view token_domain = "\nresource token\n";
 
+/// Whether a stranger could own the name in a `Host` header. Nobody can own an address, a name of one label, or one
+/// under a domain that is reserved for private use.
+bool may_be_public_name(std::string_view host) {
+    const std::string_view name = host.substr(0, host.find(':'));
+    const std::size_t dot = name.rfind('.');
+    if (dot == std::string_view::npos) return false;
+    const std::string domain = to_lower(name.substr(dot + 1));
+    return !is_digits(domain) && domain != "localhost" && domain != "internal" && domain != "test" &&
+           domain != "example";
+}
+
+/// A web site can point its own name at this machine, and its page can then sign requests with a key that it knows.
+/// Over HTTPS the certificate gives that away.
+void refuse_rebinding(const Service& service, std::string_view host) {
+    if (!service.has_well_known_key || service.options.is_https || !may_be_public_name(host)) return;
+    fail(Status::Forbidden,
+         "everyone knows the emulator's key, so serving the host name {} needs a --key of your own, or --https",
+         quote(host));
+}
+
 /// The value of `name` in `type=master&ver=1.0&sig=...`.
 std::string_view field(std::string_view authorization, std::string_view name) {
     for (const std::string_view part : split(authorization, '&')) {
@@ -108,6 +128,7 @@ Permission read_token(const Service& service, std::string_view token) {
 }  // namespace
 
 Grant authenticate(const Service& service, const http::Request& request, const Address& address) {
+    refuse_rebinding(service, request.headers["host"]);
     const std::string authorization = percent_decode(request.headers["authorization"]);
     const std::string_view type = field(authorization, "type=");
     if (type == "resource") return Grant(read_token(service, field(authorization, "sig=")));

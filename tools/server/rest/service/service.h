@@ -21,6 +21,7 @@ struct Service {
     const Account account;
     const Options options;
     const MasterKey& key = options.master_key;
+    const bool has_well_known_key = key.has_signed("", MasterKey(well_known_key).sign(""));
     ContainerCache containers{account};
     std::optional<QueryLog> query_log;
     /// Held while a change of the catalog depends on what else is in it, such as a count.
