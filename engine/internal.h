@@ -249,7 +249,7 @@ struct QueryTraits {
 
     bool reads_items = false;
     bool aggregates = false;          ///< Its outermost block has GROUP BY or an aggregate.
-    bool groups_in_from = false;      ///< A subquery in FROM has those, or DISTINCT.
+    bool groups_in_from = false;      ///< A subquery in FROM has those or DISTINCT, and partitions must be merged.
     bool sorts_groups = false;        ///< It has ORDER BY together with GROUP BY.
     bool composes_aggregate = false;  ///< It has an aggregate inside a larger expression.
     /// Those of an ORDER BY RANK with FullTextScore or RRF, in written order.

@@ -24,6 +24,31 @@ bool sorts_descending(const planner::SortKey& key, const planner::Bindings& bind
     return functions::larger_is_nearer(options.value_or(json::Value()));
 }
 
+/// Whether rows that agree in all of `terms` are in one logical partition.
+bool fix_the_key(std::span<const planner::TermPtr> terms, const partition::KeyDefinition& key) {
+    return std::ranges::all_of(key.paths(), [&](const partition::KeyPath& path) {
+        return std::ranges::any_of(terms, [&](const planner::TermPtr& term) {
+            return term->kind == planner::TermKind::Item ||
+                   (term->kind == planner::TermKind::Path && term->names == path.names);
+        });
+    });
+}
+
+/// Whether a query with DISTINCT or GROUP BY in its FROM gives the rows that each logical partition gives alone.
+bool runs_key_by_key(const planner::Plan& plan, json::Value definition) {
+    const planner::Block& inner = *plan.root.inner;
+    const bool merges = plan.root.grouping || plan.root.distinct || !plan.order.empty() || plan.top || plan.limit;
+    if (merges || inner.inner || (inner.grouping && inner.distinct)) return false;
+    std::vector<planner::TermPtr> keys;
+    if (inner.grouping) {
+        for (const planner::Grouping::Key& key : inner.grouping->keys) keys.push_back(key.term);
+    } else {
+        keys = inner.projection->kind == planner::TermKind::Object ? inner.projection->operands
+                                                                   : std::vector{inner.projection};
+    }
+    return fix_the_key(keys, partition::KeyDefinition::from_json(definition.member("partitionKey")));
+}
+
 std::vector<QueryTraits::Score> scores_of(const planner::Ranking& ranking, const planner::Bindings& bindings) {
     json::Arena arena;
     const functions::QueryClock clock{};
@@ -80,7 +105,7 @@ QueryTraits traits_of(const Query& query, const Parameters& parameters, const Js
     };
     QueryTraits traits{.reads_items = plan->item_block() != nullptr,
                        .aggregates = plan->root.grouping.has_value(),
-                       .groups_in_from = plan->root.inner != nullptr,
+                       .groups_in_from = plan->root.inner && !runs_key_by_key(*plan, json::view(definition)),
                        .sorts_groups = plan->has_caution(planner::rules::sorted_groups),
                        .composes_aggregate = plan->has_caution(planner::rules::composed_aggregate),
                        .weighs_scores = plan->ranking && plan->ranking->weights,

@@ -9,6 +9,7 @@
 #include "tools/cli/arguments/settings.h"
 #include "tools/cli/terminal/terminal.h"
 #include "tools/server/harness/seed_items.h"
+#include "tools/server/rest/request/definition.h"
 #include "tools/server/rest/request/quotas.h"
 
 namespace orrery::harness {
@@ -16,7 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view own_settings = "orrery";
+using rest::own_settings;
+
 /// A container has this among its own settings until its items are stored, so an interrupted start can be finished.
 constexpr std::string_view unfinished_mark = "seeding";
 

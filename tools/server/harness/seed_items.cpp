@@ -11,6 +11,7 @@
 #include "core/json/members.h"
 #include "core/partition/key_definition.h"
 #include "core/partition/system_properties.h"
+#include "core/support/hash.h"
 #include "core/support/random.h"
 #include "tools/cli/arguments/input.h"
 #include "tools/cli/terminal/terminal.h"
@@ -41,6 +42,12 @@ void refuse_definition(const std::filesystem::path& file, const Json& item) {
                 {.hint = "a definition is read only as DATABASE/NAME/container.json"});
 }
 
+/// It is the same at every start, so finishing an interrupted start repeats no item.
+std::string id_for(const Json& item, std::size_t place) {
+    const std::string text = item.text();
+    return make_guid(support::quick_hash(text, 2 * place), support::quick_hash(text, 2 * place + 1));
+}
+
 void add_items_of(const ImportSource& file, const Container& trial, std::vector<Json>& items) {
     json::TextInput input(file);
     json::ItemReader reader(input, file.name, {.unwraps = true, .warn = json::first_few(cli::warn_of_input)});
@@ -50,8 +57,7 @@ void add_items_of(const ImportSource& file, const Container& trial, std::vector<
         try {
             Json item = json::own(parsed.value());
             refuse_definition(file.name, item);
-            if (!item["id"].is_defined())
-                item = with_member(item, "id", make_guid(support::random_bits(), support::random_bits()));
+            if (!item["id"].is_defined()) item = with_member(item, "id", id_for(item, items.size()));
             trial.create_item(item);
             items.push_back(std::move(item));
         } catch (const Error& error) {

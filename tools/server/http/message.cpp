@@ -12,8 +12,8 @@ bool equal_ignoring_case(std::string_view left, std::string_view right) {
     if (left == right) return true;  // Most clients spell headers as the server does, and this is far quicker.
     const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
     // From the end, since the names of the service's headers all begin alike.
-    return left == right || std::equal(left.rbegin(), left.rend(), right.rbegin(), right.rend(),
-                                       [&](char a, char b) { return lower(a) == lower(b); });
+    return std::equal(left.rbegin(), left.rend(), right.rbegin(), right.rend(),
+                      [&](char a, char b) { return lower(a) == lower(b); });
 }
 
 std::optional<std::string_view> Headers::find(std::string_view name) const {

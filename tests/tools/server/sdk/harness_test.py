@@ -148,6 +148,16 @@ class HarnessTest(unittest.TestCase):
         self.assertEqual(server.send("GET", f"{ORDERS}/docs").ids(), ["a", "b"])
         self.assertNotIn("orrery", server.send("GET", ORDERS).body)
 
+    def test_finishing_a_seed_repeats_no_item_that_had_no_id(self) -> None:
+        self.write("shop/orders/third.json", [{"k": "p", "n": 3}, {"k": "q"}, {"k": "r"}])
+        first = Server(self, *self.seed, account=self.durable)
+        ids = first.send("GET", f"{ORDERS}/docs").ids()
+        unfinished = DEFINITION | {"id": "orders", "orrery": {"seeding": True}}
+        self.assertEqual((len(ids), first.send("PUT", ORDERS, unfinished).status), (5, 200))
+        second = Server(self, *self.seed, account=self.durable)
+        self.assertNotIn("orrery", second.send("GET", ORDERS).body)
+        self.assertEqual(second.send("GET", f"{ORDERS}/docs").ids(), ids)
+
     def test_a_reset_goes_back_to_the_seed_as_it_was_read(self) -> None:
         path = self.write("shop/notes/items.jsonl", {"text": "without an id"})
         server = Server(self, *self.seed, account=MEMORY)

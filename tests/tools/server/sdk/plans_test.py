@@ -144,6 +144,16 @@ class PlansTest(unittest.TestCase):
                 self.assertEqual(self.query(sql.format("WHERE c.k = 1"), client | kind).status, 200, sql)
                 self.assertEqual(self.query(sql.format(""), client | kind | key_header(1)).status, 200, sql)
 
+    def test_a_subquery_in_from_whose_groups_lie_in_one_key_needs_no_merging(self) -> None:
+        for sql in ("SELECT * FROM (SELECT c.k, COUNT(1) AS n FROM c GROUP BY c.k) d WHERE d.n > 1",
+                    "SELECT VALUE d.id FROM (SELECT DISTINCT VALUE c FROM c) d",
+                    "SELECT VALUE d.n FROM (SELECT DISTINCT c.n, c.k FROM c) d"):
+            self.assertEqual(self.query(sql, PLAN | {"User-Agent": "Java"}).status, 200, sql)
+            whole = sorted(map(json.dumps, self.query(sql).body["Documents"]))
+            self.assertGreater(len(whole), 1)
+            self.assertEqual(sorted(map(json.dumps, self.rows_of_each_range(sql))), whole)
+            self.assertEqual(self.query(sql + " OFFSET 1 LIMIT 1", PLAN).status, 400, sql)
+
     def test_a_query_that_no_client_can_merge_has_no_plan_even_with_one_physical_partition(self) -> None:
         self.use(throughput=400)
         sql = "SELECT c.n FROM c GROUP BY c.n ORDER BY c.n"

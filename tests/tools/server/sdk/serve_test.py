@@ -42,7 +42,7 @@ class ServeTest(unittest.TestCase):
         unprotected = Server(self, key=EMULATOR_KEY)
         for host in ("site.org", "site.org:8081", "site.org.:8081", "localhost.site.org", "127.0.0.1.SITE.ORG"):
             self.assertEqual(unprotected.send("GET", "/dbs", None, {"Host": host}).status, 403, host)
-        for host in ("localhost", "127.0.0.1:1", "[::1]:8081", "cosmos:8081", "host.docker.internal:8081", "db.TEST"):
+        for host in ("localhost.", "127.0.0.1:1", "[::1]:8081", "cosmos:8081", "host.docker.internal:8081", "db.TEST"):
             self.assertEqual(unprotected.send("GET", "/dbs", None, {"Host": host}).status, 200, host)
         self.assertEqual(Server(self, key=KEY).send("GET", "/dbs", None, {"Host": "site.org"}).status, 200)
 

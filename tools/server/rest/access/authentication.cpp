@@ -4,6 +4,8 @@
 
 #include "tools/server/rest/access/authentication.h"
 
+#include <algorithm>
+
 #include "core/json/checks.h"
 #include "core/partition/resource_id.h"
 #include "core/support/base64.h"
@@ -23,12 +25,11 @@ constexpr std::string_view token_domain = "\nresource token\n";
 /// Whether a stranger could own the name in a `Host` header. Nobody can own an address, a name of one label, or one
 /// under a domain that is reserved for private use.
 bool may_be_public_name(std::string_view host) {
-    const std::string_view name = host.substr(0, host.find(':'));
-    const std::size_t dot = name.rfind('.');
-    if (dot == std::string_view::npos) return false;
-    const std::string domain = to_lower(name.substr(dot + 1));
-    return !is_digits(domain) && domain != "localhost" && domain != "internal" && domain != "test" &&
-           domain != "example";
+    static constexpr std::string_view reserved[] = {"localhost", "localdomain", "internal",
+                                                    "test",      "example",     "invalid"};
+    const std::vector<std::string_view> labels = split(host.substr(0, host.find(':')), '.');
+    if (labels.size() <= 1 || is_digits(labels.back())) return false;
+    return std::ranges::find(reserved, to_lower(labels.back())) == std::end(reserved);
 }
 
 /// A web site can point its own name at this machine, and its page can then sign requests with a key that it knows.

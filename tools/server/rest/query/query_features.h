@@ -18,9 +18,9 @@ inline constexpr std::string_view non_value_aggregate = "NonValueAggregate";
 /// It is empty for a query whose partitions' rows need only be joined end to end.
 std::vector<std::string_view> features_needed(const Query& query, const engine::QueryTraits& traits);
 
-/// Throws Error{BadRequest} for DISTINCT, GROUP BY or an aggregate in the subquery of FROM, other than a count of
-/// distinct rows. Call this for a query across partition keys, whose subquery the service would run on each partition
-/// alone.
+/// Throws Error{BadRequest} for DISTINCT, GROUP BY or an aggregate in the subquery of FROM, unless that counts distinct
+/// rows or needs no merging. Call this for a query across partition keys, whose subquery the service would run on each
+/// partition alone.
 void refuse_grouping_in_from(const Query& query, const engine::QueryTraits& traits);
 
 /// Whether the client's list, whose names are parted by commas, has this one.

@@ -10,8 +10,6 @@ namespace {
 
 using json::Value;
 
-constexpr std::string_view own_settings = "orrery";
-
 /// Whether two entries of a policy have one path and differ in a setting. An SDK may write out a default that was left
 /// out, or spell a choice in another letter case.
 bool changes(Value before, Value after) {

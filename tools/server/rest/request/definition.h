@@ -6,6 +6,9 @@
 
 namespace orrery::rest {
 
+/// The member of a definition that holds the settings which only Orrery has.
+inline constexpr std::string_view own_settings = "orrery";
+
 /// Only a client that predates the system key may define a container without a partition key.
 bool asks_for_no_key(const Call& call, const Json& body);
 /// Throws Error{BadRequest} for a hierarchical key under a version of the API that lacks them.
