@@ -91,8 +91,9 @@ void warn_of_workload(Outcome outcome, const Key& best, const Evidence& evidence
     const PlannedWorkload& workload = evidence.workload;
     const Sample& sample = evidence.projection.sample;
     if (!workload.has_lookups()) {
-        warnings.emplace_back(
-            "There are no queries (--queries), so keys are ranked by the data alone. What queries fix matters more.");
+        warnings.push_back(fmt::format(
+            "There are no queries ({}), so keys are ranked by the data alone. What queries fix matters more.",
+            evidence.projection.expectations.queries_input));
     }
     if (outcome == Outcome::Change && workload.has_service_log) {
         warnings.emplace_back(
@@ -203,7 +204,8 @@ std::vector<std::string> state_assumptions(const Evidence& evidence, const Key& 
                                     with_commas(*expectations.writes_per_second), roughly(projection.write_charge),
                                     roughly(projection.write_load())));
     } else {
-        lines.emplace_back("The write rate is not known (--write-rate), so it rules out no key.");
+        lines.push_back(
+            fmt::format("The write rate is not known ({}), so it rules out no key.", expectations.write_rate_input));
     }
     lines.push_back(sample.time_path ? fmt::format("Items are written in the order of {}.", sample.time_path->text)
                                      : "Writes fall on keys as the sample's items do, at all times (--time-property).");

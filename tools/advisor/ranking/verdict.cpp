@@ -121,8 +121,8 @@ private:
                    largest.share_of_period * static_cast<double>(projection_.bytes) > limit) {
             add_reason(Caution, "logical-limit",
                        "A logical partition such as {} takes writes only for its period, and reaches the limit of {} "
-                       "if {} throughout. Give --write-rate to check.",
-                       largest.prefix, size_text(limit), full_at(largest));
+                       "if {} throughout. Give {} to check.",
+                       largest.prefix, size_text(limit), full_at(largest), projection_.expectations.write_rate_input);
         } else if (has_id()) {
             add_reason(Merit, "logical-limit", "With /id in the key, no logical partition can reach the limit of {}.",
                        size_text(limit));
@@ -191,8 +191,8 @@ private:
             add_reason(
                 Caution, "write-bottleneck",
                 "{}. {}, so above about {} writes a second the first level is a bottleneck, and a synthetic key is the "
-                "cure. Give --write-rate to check.",
-                cause, consequence, most_writes);
+                "cure. Give {} to check.",
+                cause, consequence, most_writes, projection_.expectations.write_rate_input);
         } else if (projection_.expectations.writes_per_second) {
             add_reason(Merit, "write-bottleneck",
                        "The writes are spread well enough: the busiest value of {} needs about {} of its {} RU/s.",

@@ -31,6 +31,9 @@ struct Expectations {
     std::optional<Throughput> throughput{};
     /// What the container has today. The default throughput is no less.
     std::optional<Throughput> current_throughput{};
+    /// How the advice names the inputs that it lacks.
+    std::string queries_input = "--queries";
+    std::string write_rate_input = "--write-rate";
 };
 
 }  // namespace orrery::advisor
