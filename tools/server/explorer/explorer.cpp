@@ -6,6 +6,7 @@
 #include "tools/server/explorer/api/endpoints.h"
 #include "tools/server/explorer/assets.h"
 #include "tools/server/explorer/guard.h"
+#include "tools/server/rest/protocol/text.h"
 
 namespace orrery::explorer {
 namespace {
@@ -78,7 +79,8 @@ http::Response Explorer::answer(const http::Request& request) const try {
     if (name.starts_with("api/")) return call_endpoint(*state_, request, name.substr(4));
     if (name.starts_with("rest/")) {
         // The page's own use of the REST API comes this way, so that it is guarded and does not count as traffic.
-        return gateway_({request.method, std::string(name.substr(4)), request.headers, request.body});
+        // The path is escaped once more as a whole, or a browser would resolve names such as `..` in it.
+        return gateway_({request.method, rest::percent_decode(name.substr(4)), request.headers, request.body});
     }
 
     if (request.method != "GET" && request.method != "HEAD") return http::error_response(405, "this can only be read");

@@ -74,7 +74,7 @@ class EndpointsTest(ExplorerTest):
         self.assertEqual(self.ask("partitions")["items"], 120)
         self.upsert({"id": "new", "tenant": "t9", "user": "u"})
         self.assertEqual(self.ask("partitions")["items"], 121)
-        self.ask("delete", id="new", key=key_texts("t9", "u"))
+        self.delete("new", "t9", "u")
         self.assertEqual(self.ask("partitions")["items"], 120)
         self.assertEqual(self.load({"more": lines_of([{"id": "y", "tenant": "t8"}])}).status, 200)
         self.assertEqual(self.ask("keys")["items"], 121)
@@ -94,20 +94,36 @@ class EndpointsTest(ExplorerTest):
         def save(changes: Any, **arguments: Any) -> Any:
             return self.ask("save", json.dumps(ORDERS[0] | changes).encode(), **arguments)
 
-        for changes, replaces, rival in (({"receipt": 1}, True, "o1"), ({"id": "o2"}, True, "o2"),
+        replaced = name | {"revision": opened["revision"]}
+        for changes, replaces, rival in (({"receipt": 1}, True, "o1"), ({"id": "o2", "receipt": -1}, False, "o2"),
                                          ({"id": "new"}, False, "o0"), ({"receipt": -1}, False, "o0")):
-            refused = save(changes, **(name if replaces else {}))["refused"]
+            refused = save(changes, **(replaced if replaces else {}))["refused"]
             self.assertEqual((refused["status"], refused["rival"]), (409, name | {"id": rival}))
-        self.assertTrue(save({"user": "u1"}, **name)["refused"]["hasOtherKey"])
-        self.assertEqual(self.ask("save", b'{"id": ', **name)["refused"]["status"], 400)
+        for other in ({"user": "u1"}, {"id": "new"}, {"id": "o2"}):
+            self.assertTrue(save(other, **replaced)["refused"]["isOtherItem"])
+        self.assertEqual(self.ask("save", b'{"id": ', **replaced)["refused"]["status"], 400)
+        self.assertEqual(save({"n": 1}, **name)["refused"]["status"], 412)
         self.assertEqual(self.ask("item", **name), opened)
 
-        self.assertIn("saved", save({"n": LARGE}, etag=opened["etag"], **name))
-        self.assertEqual(save({}, etag=opened["etag"], **name)["refused"]["status"], 412)
-        self.assertEqual(self.call("delete", b"", etag=opened["etag"], **name).status, 412)
+        self.assertIn("saved", save({"n": LARGE}, **replaced))
+        self.assertEqual(save({}, **replaced)["refused"]["status"], 412)
+        self.assertEqual(self.call("delete", b"", **replaced).status, 412)
         self.assertEqual(self.stored("o0"), [ORDERS[0] | {"n": LARGE}])
-        self.assertEqual(save({"id": ".."}, **name)["saved"]["id"], "..")
-        self.assertEqual((self.stored("o0"), len(self.stored(".."))), ([], 1))
+        self.assertEqual(save({"id": "..", "receipt": -1})["saved"]["id"], "..")
+        self.assertEqual(len(self.stored("..")), 1)
+
+    def test_a_number_is_rounded_only_on_request(self) -> None:
+        self.make_orders([])
+        kept = ["18446744073709551615", "-9223372036854775808", "100000000000000000000", "1.50", "15E2", "-0.0", "0.1",
+                "1e-7", "true", '"\\"18446744073709551616"']
+        rounded = ["18446744073709551616", "-9223372036854775809", "0.12345678901234567891", "9007199254740993.0"]
+        for number in kept + rounded:
+            text = f'{{"id": "a", "tenant": "{number.encode().hex()}\\\\", "n": [{number}]}}'
+            answer = self.ask("save", text.encode())
+            if number in rounded:
+                self.assertIn(f"{number} would be stored as", answer["refused"]["message"])
+                answer = self.ask("save", text.encode(), mayRound=True)
+            self.assertIn("saved", answer)
 
     def test_a_blank_item_has_the_key_that_is_browsed(self) -> None:
         self.path = self.server.make_container(['/a/"b/c"', "/d", "/id"], [])
@@ -119,14 +135,17 @@ class EndpointsTest(ExplorerTest):
 
     def test_each_broken_rule_of_a_definition_is_put_to_its_setting(self) -> None:
         self.make_orders([])
-        sound = {"id": "new", "partitionKey": {"paths": ["/id"]}}
-        self.assertEqual(self.ask("check", definition=sound), {"problems": {}, "warnings": []})
-        broken = {"id": "c", "partitionKey": {"paths": ["/a", "/b", "/c", "/d"], "kind": "MultiHash", "version": 2},
-                  "defaultTtl": 0, "uniqueKeyPolicy": {"uniqueKeys": [{"paths": ["/ok"]}]}}
-        self.assertEqual(set(self.ask("check", definition=broken)["problems"]), {"id", "partitionKey", "defaultTtl"})
-        self.assertEqual(set(self.ask("check", definition=sound, database="a/b")["problems"]), {"database"})
-        useless = sound | {"uniqueKeyPolicy": broken["uniqueKeyPolicy"]}
-        self.assertEqual(len(self.ask("check", definition=useless)["warnings"]), 1)
+        sound: dict[str, Any] = {"definition": {"id": "new"}, "levels": ["/id"]}
+        checked = self.ask("check", **sound)
+        self.assertEqual((checked["problems"], checked["warnings"], checked["definition"]["partitionKey"]),
+                         ({}, [], {"paths": ["/id"], "kind": "Hash", "version": 2}))
+        broken = self.ask("check", definition={"id": "c", "defaultTtl": 0}, levels=["/a", "/b", "/c", "/d"],
+                          uniqueKeys=["/ok"])
+        self.assertEqual(set(broken["problems"]), {"id", "partitionKey", "defaultTtl"})
+        self.assertEqual(set(self.ask("check", database="a/b", **sound)["problems"]), {"database"})
+        useless = self.ask("check", uniqueKeys=['/a, /"b, /c"'], **sound)
+        self.assertEqual((len(useless["warnings"]), useless["definition"]["uniqueKeyPolicy"]),
+                         (1, {"uniqueKeys": [{"paths": ["/a", '/"b, /c"']}]}))
         self.assertEqual(self.server.send("GET", self.path[:-1] + "new").status, 404)
 
     def test_a_query_is_explained_paged_and_cancelled(self) -> None:
@@ -209,7 +228,9 @@ class EndpointsTest(ExplorerTest):
         self.assertEqual([(each["query"], each["share"]) for each in advice["queries"]], [(written, 0.25)])
         self.assertEqual([(each["operation"], each["share"]) for each in advice["operations"]], [("read", 0.75)])
         self.assertEqual(advice["sample"]["items"], 120)
-        self.assertEqual(self.ask("advice", job="b", after=news[-1]["number"])["advice"]["queries"], [])
+        bare = self.ask("advice", job="b", after=news[-1]["number"])
+        self.assertEqual(bare["advice"]["queries"], [])
+        self.assertNotRegex(bare["page"], "--queries|--write-rate")
 
 
 class FolderTest(EndpointsTest):

@@ -71,6 +71,9 @@ class ExplorerTest(unittest.TestCase):
         headers = key_header(item["tenant"], item["user"]) | {"x-ms-documentdb-is-upsert": "true"}
         self.assertLess(self.server.send("POST", f"{self.path}/docs", item, headers).status, 300)
 
+    def delete(self, id: str, *key: Any) -> None:
+        self.assertEqual(self.server.send("DELETE", f"{self.path}/docs/{id}", None, key_header(*key)).status, 204)
+
     def stored(self, id: str) -> list[Any]:
         """The items that have this id, without their system properties."""
         found = self.server.query(self.path, "SELECT * FROM c WHERE c.id = @id", WHOLE,

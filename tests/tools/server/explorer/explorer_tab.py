@@ -4,6 +4,8 @@ import base64
 import json
 import time
 import urllib.parse
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +27,15 @@ const editor = (name) => all(".CodeMirror").map((each) => each.CodeMirror)
 
 
 class Tab(Browser):
+    def _receive(self) -> Any:
+        """Agrees when the browser asks whether to leave a page."""
+        message = super()._receive()
+        if message.get("method") == "Page.javascriptDialogOpening" and message["params"]["type"] == "beforeunload":
+            assert self.process.stdin
+            command = {"id": 2, "method": "Page.handleJavaScriptDialog", "params": {"accept": True}, **self.session}
+            self.process.stdin.write(json.dumps(command).encode() + b"\0")
+        return {} if message.get("id") == 2 else message
+
     def visit(self, server: str, place: dict[str, str], size: tuple[int, int] = (1360, 860)) -> None:
         """Loads the page afresh."""
         self.call("Emulation.setDeviceMetricsOverride", width=size[0], height=size[1], deviceScaleFactor=1,
@@ -73,18 +84,41 @@ class Tab(Browser):
         """Waits until a visible element has `part` in its text."""
         self.until(f"texts({json.dumps(selector)}).some((text) => text.includes({json.dumps(part)}))")
 
-    def click(self, name: str, selector: str = "a, button, summary, input") -> None:
-        """Waits for a control that nothing covers, and presses it."""
-        self.until(f"""(() => {{
-            const [found] = all({json.dumps(selector)}, {json.dumps(name)});
-            if (!found || found.disabled) return false;
-            found.scrollIntoView({{ block: "nearest" }});
-            const {{ x, y, width, height }} = found.getBoundingClientRect();
-            if (!found.contains(document.elementFromPoint(x + width / 2, y + height / 2))) return false;
-            found.focus();
-            found.click();
-            return true;
-        }})()""")
+    def click(self, name: str, selector: str = "a, button, summary, input") -> list[float]:
+        """Waits for a control that nothing covers, and clicks on its middle, which it returns. If the control moves
+        away at that moment, the page does not get the click, which is then aimed again."""
+        deadline = time.monotonic() + PATIENCE
+        while True:
+            place: list[float] = self.until(f"""(() => {{
+                const [found] = all({json.dumps(selector)}, {json.dumps(name)});
+                if (!found || found.disabled) return false;
+                found.scrollIntoView({{ block: "nearest" }});
+                const {{ x, y, width, height }} = found.getBoundingClientRect();
+                const middle = [x + width / 2, y + height / 2];
+                if (!found.contains(document.elementFromPoint(...middle))) return false;
+                window.aim = new AbortController();
+                addEventListener("click", (event) => {{
+                    aim.isHit = found.contains(event.target);
+                    aim.abort();
+                    if (aim.isHit) return;
+                    event.preventDefault();
+                    event.stopPropagation();
+                }}, {{ capture: true, signal: aim.signal }});
+                return middle;
+            }})()""")
+            self.click_at(place)
+            if self.run("aim.abort(), aim.isHit"):
+                return place
+            assert time.monotonic() < deadline, f"{name} does not stay in its place"
+
+    def click_at(self, place: list[float], count: int = 1) -> None:
+        """With a `count` of 2, it is the second click of a double click."""
+        for kind in ("mousePressed", "mouseReleased"):
+            self.call("Input.dispatchMouseEvent", type=kind, x=place[0], y=place[1], button="left", clickCount=count)
+
+    def type(self, text: str) -> None:
+        for key in text:
+            self.press(key)
 
     def press(self, key: str, control: bool = False) -> None:
         code = KEY_CODES.get(key, ord(key[0].upper()) if key.isalnum() else 0)
@@ -97,7 +131,7 @@ class Tab(Browser):
         """Replaces the text of a box or an editor, or chooses an option by its value."""
         is_typed = self.until(f"""(() => {{
             const found = editor({json.dumps(name)}) ?? all("input, select", {json.dumps(name)})[0];
-            if (!found) return undefined;
+            if (!found || (found.getWrapperElement?.() ?? found).closest("[inert]")) return undefined;
             found.focus();
             if (found.tagName === "SELECT") {{
                 found.value = {json.dumps(text)};
@@ -123,6 +157,29 @@ class Tab(Browser):
                             if each["state"] != "inProgress"]):
             self._receive()
         return (folder / str(done[0]["guid"])).read_bytes()
+
+    @contextmanager
+    def holding(self, *patterns: str) -> Iterator[Callable[[], Any]]:
+        """Holds back the requests whose URLs fit, until the end. It gives a function that waits for the next one."""
+        taken = len(self.seen("Fetch.requestPaused"))
+
+        def next_request() -> Any:
+            nonlocal taken
+            while len(self.seen("Fetch.requestPaused")) == taken:
+                self._receive()
+            taken += 1
+            return self.seen("Fetch.requestPaused")[taken - 1]
+
+        self.call("Fetch.enable", patterns=[{"urlPattern": each} for each in patterns])
+        try:
+            yield next_request
+        finally:
+            self.call("Fetch.disable")
+
+    def answer(self, request: Any, body: Any) -> None:
+        """Answers a request that is held back."""
+        self.call("Fetch.fulfillRequest", requestId=request["requestId"], responseCode=200,
+                  body=base64.b64encode(json.dumps(body).encode()).decode())
 
     def screenshot(self) -> bytes:
         return base64.b64decode(self.call("Page.captureScreenshot")["data"])

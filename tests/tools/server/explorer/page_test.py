@@ -3,55 +3,29 @@
 import csv
 import io
 import json
-import tempfile
-import unittest
+import re
 import urllib.parse
-from pathlib import Path
-from typing import Any
 
-from browser import CHROMIUM, LEAST_CONTRAST
-from explorer_case import LARGE, ORDERS, ExplorerTest, lines_of
-from explorer_tab import Tab
-from server import EMULATOR_KEY, KEY, Server, key_header
+from browser import LEAST_CONTRAST
+from explorer_case import LARGE, ORDERS, lines_of
+from page_case import FIRST, PageCase
+from server import EMULATOR_KEY, KEY, key_header
 
 MARKUP = "<img src=x onerror=alert(1)>&amp;"
-FIRST = {"id": "o0", "at": '["t0","u0"]'}
 
 
-@unittest.skipUnless(CHROMIUM, "Chromium is not installed")
-class PageTest(ExplorerTest):
-    tab: Tab
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        cls.tab = Tab(Path(cls.enterClassContext(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))))
-        cls.addClassCleanup(cls.tab.close)
-        cls.tab.call("Runtime.enable")
-
-    def start(self, **options: Any) -> Server:
-        return super().start(**{"key": EMULATOR_KEY, **options})
-
-    def tearDown(self) -> None:
-        """No flow may throw, break the content security policy, or reach another host."""
-        self.tab.load("about:blank")
-        thrown = self.tab.seen("Runtime.exceptionThrown")
-        logged = [each for each in self.tab.seen("Log.entryAdded") if each["entry"]["source"] in ("security", "other")]
-        urls = [each["request"]["url"] for each in self.tab.seen("Network.requestWillBeSent")]
-        self.tab.events.clear()
-        self.assertEqual(thrown + logged, [])
-        self.assertEqual([url for url in urls if not url.startswith((self.server.url, "data:"))], [])
-
-    def visit(self, **place: str) -> None:
-        self.tab.visit(self.server.url, self.names | place)
-
-    def edit_item(self, old: str, new: str) -> str:
-        text: str = self.tab.until(f"(text => text?.includes({json.dumps(old)}) && text)(editor('Item')?.getValue())")
-        self.tab.enter("Item", text.replace(old, new))
-        return text.replace(old, new)
-
+class PageTest(PageCase):
     def test_an_empty_account_offers_a_sample_whose_partitions_light_up_and_split(self) -> None:
         self.visit()
         self.tab.load(self.server.url)
+        with self.tab.holding("*/api/samples") as held:
+            self.tab.click("Load sample data")
+            held()
+            self.tab.press("Escape")
+            self.tab.until("performance.getEntriesByType('resource').some(({ name }) => name.endsWith('/cancel'))")
+        self.tab.until("performance.getEntriesByType('resource').some(({ name }) => name.endsWith('events'))")
+        self.assertEqual(self.ask("account")["databases"][0]["containers"], [])
+        self.tab.shows(".tree li a", ["samples"])
         self.tab.click("Load sample data")
         self.tab.says(".figure", "20,000items")
         self.names = {"database": "samples", "container": "events"}
@@ -119,9 +93,22 @@ class PageTest(ExplorerTest):
         tab.click("Import")
         tab.says(".notice.bad", "b.csv:3")
         tab.click("Store the good items, and list the others")
-        tab.click("Import")
+        with tab.holding("*/api/import") as held:
+            tab.click("Import")
+            held()
+            tab.click("Cancel")
+            tab.until("performance.getEntriesByType('resource').some(({ name }) => name.endsWith('/cancel'))")
+        tab.says(".notice", "Nothing has been stored")
+        self.assertEqual(self.ask("keys")["items"], 0)
+        # So small an import ends before the page asks how far it is, so the test answers for the server.
+        with tab.holding("*/api/import", "*/api/progress") as held:
+            tab.click("Import")
+            held()
+            tab.says("dialog small", "Sending 4 MB of 4.6 MB")
+            tab.answer(held(), {"bytesRead": 1, "itemsRead": 120, "itemsStored": 60})
+            tab.says("dialog small", "Storing 60 of 120 items")
+            self.assertAlmostEqual(tab.run("document.querySelector('progress').value"), 5 / 6)
         tab.says(".notice", "Imported 121 items, 1 skipped")
-        self.assertGreater(tab.run("document.querySelector('progress').value"), 0)
         tab.click("Close")
         tab.says(".totals", "121 items")
 
@@ -195,6 +182,7 @@ class PageTest(ExplorerTest):
         tab.click("Delete")
         tab.says(".listed", "There are no items here")
         self.assertEqual(self.stored(item["id"]), [])
+        self.assertEqual(tab.run("document.activeElement.ariaLabel"), "Find an id")
 
     def test_a_conflict_or_a_stale_etag_loses_no_typing(self) -> None:
         tab = self.tab
@@ -221,10 +209,9 @@ class PageTest(ExplorerTest):
         self.assertEqual(self.stored("o0"), [json.loads(typed)])
 
         self.upsert(ORDERS[0])
-        tab.click("Reload")
         tab.until("JSON.parse(editor('Item').getValue())", ORDERS[0])
         typed = self.edit_item("Oslo", "Bergen")
-        self.ask("delete", id="o0", key=['"t0"', '"u0"'])
+        self.delete("o0", "t0", "u0")
         tab.click("Save")
         tab.click("Save as a new item")
         tab.says(".notice", "Saved")
@@ -305,7 +292,8 @@ class PageTest(ExplorerTest):
         heading, *rows = csv.reader(io.StringIO(text.removeprefix("\ufeff"), newline=""))
         self.assertEqual((text[0], heading, len(rows)), ("\ufeff", ["t", "n", "large", "o"], 700 * 16))
         self.assertEqual([row[0] for row in rows[:16]], ["'" + each for each in risky] + plain)
-        self.assertEqual(rows[0][1:], ["-1.5", str(LARGE), '{"=a":[0]}'])
+        self.assertEqual(rows[0][1:], ["-1.5", f"'{LARGE}", '{"=a":[0]}'])
+        self.tab.says(".notice", "To import the rows again, download JSON")
 
     def test_traffic_marks_fan_outs_and_leads_to_the_editor_and_to_advice(self) -> None:
         tab = self.tab
@@ -347,6 +335,7 @@ class PageTest(ExplorerTest):
             self.assertEqual(self.tab.run("all('img:not([src=\"icon.svg\"]), script').length"), 0)
             self.assertNotIn("\u202e", self.tab.run("document.body.innerText"))
             self.tab.until("all('[aria-busy=true]').length", 0)
+            self.tab.call("Input.dispatchMouseEvent", type="mouseMoved", x=0, y=0)
             for scheme in ("dark", "light"):
                 self.tab.set_scheme(scheme)
                 red = self.tab.run("parseInt(getComputedStyle(document.body).backgroundColor.slice(4))")
@@ -396,5 +385,91 @@ class PageTest(ExplorerTest):
         tab.click("Save")
         tab.says(".notice", "Saved")
         self.assertEqual(self.stored("o0"), [json.loads(typed)])
+        self.assertNotIn(KEY, tab.run("JSON.stringify([sessionStorage, localStorage, document.cookie, location])"))
         tab.load()
+        tab.enter("Master key", KEY)
+        tab.press("Enter")
         tab.shows(".item h2", ["o0"])
+
+    def test_the_editor_takes_no_name_for_a_function_and_drops_no_comment(self) -> None:
+        tab = self.tab
+        self.make_orders([])
+        self.visit()
+        tab.says(".totals", "0 items")
+        tab.press("2")
+        tab.until("editor('Query')?.hasFocus()")
+        for keys, end in ((["Enter"], "st\n"), (["Tab"], "STARTSWITH("), (["ArrowDown", "ArrowUp", "Enter"], "(")):
+            tab.enter("Query", "SELECT ")
+            tab.run("editor('Query').execCommand('goDocEnd')")
+            tab.type("st" if end == "st\n" else "starts")
+            tab.until("all('.CodeMirror-hint').length")
+            for key in keys:
+                tab.press(key)
+            self.assertRegex(tab.run("editor('Query').getValue()"), f"(?i){re.escape(end)}$")
+
+        commented = "SELECT c.id -- Why\nFROM c"
+        tab.enter("Query", commented)
+        tab.click("Format")
+        tab.says(".notice", "would drop its comments")
+        self.assertEqual(tab.run("editor('Query').getValue()"), commented)
+        tab.enter("Query", "select '--' from c")
+        tab.click("Format")
+        tab.until("editor('Query').getValue().startsWith('SELECT')")
+        tab.run("document.activeElement.blur()")
+        tab.press("Enter", control=True)
+        tab.shows(".count", ["0 rows"])
+
+    def test_rows_do_not_pass_for_those_of_another_query(self) -> None:
+        tab = self.tab
+        self.make_orders()
+        self.server.query(self.path, "SELECT c.id FROM c")
+        self.visit(view="query", query="SELECT c.user FROM c")
+        tab.click("Run")
+        tab.shows("thead th", ["user"])
+        tab.shows(".results .tag", [])
+        tab.enter("Query", "SELECT c.tenant FROM c")
+        tab.shows(".results .tag", ["of an earlier query"])
+        tab.click("Traffic")
+        tab.click("SELECT c.id FROM c")
+        tab.until("editor('Query')?.getValue()", "SELECT c.id FROM c")
+        self.assertEqual(tab.run("all('.results :is(table, button)').length"), 0)
+
+    def test_a_narrow_window_has_room_for_rows_and_overprints_nothing(self) -> None:
+        tab = self.tab
+        self.make_orders()
+        self.server.query(self.path, "SELECT c.id FROM c")
+        for width in (1000, 480):
+            tab.visit(self.server.url, self.names | {"view": "traffic"}, (width, 800))
+            tab.says(".totals", "for fan-outs")
+            self.assertFalse(tab.run("""const boxes = all('.toolbar > :not(.totals), .totals').map((each) => {
+                    const range = new Range();
+                    range.selectNodeContents(each);
+                    return range.getBoundingClientRect();
+                });
+                boxes.some((a, i) => boxes.slice(0, i).some((b) =>
+                    a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom))"""))
+        tab.click("Query")
+        tab.click("Run")
+        self.assertGreater(tab.until("all('tbody tr').length && all('.result')[0].clientHeight / "
+                                     "all('tbody tr')[0].offsetHeight"), 10)
+        self.assertEqual(tab.run("document.documentElement.scrollWidth"), 480)
+
+    def test_a_container_named_with_dots_is_deleted_and_a_dialog_does_not_outlast_its_place(self) -> None:
+        tab = self.tab
+        self.make_orders([])
+        for name in (".", ".."):
+            self.server.send("POST", self.path[:-2], {"id": name, "partitionKey": {"paths": ["/id"]}})
+        self.visit(view="settings")
+        tab.click("..")
+        tab.says("h1", "..")
+        tab.click("Delete container")
+        tab.says("dialog h2", "..")
+        tab.run("history.back()")
+        tab.until("document.querySelector('dialog') === null")
+        for name in (".", ".."):
+            self.visit(container=name, view="settings")
+            tab.click("Delete container")
+            tab.enter("Name", name)
+            tab.click("Delete")
+            tab.says("h2", "Containers")
+        self.assertEqual([each["id"] for each in self.ask("account")["databases"][0]["containers"]], ["c"])

@@ -1,8 +1,6 @@
 #include "tools/server/explorer/api/call.h"
 
 #include "core/json/checks.h"
-#include "tools/cli/output/output.h"
-#include "tools/cli/terminal/terminal.h"
 
 namespace orrery::explorer {
 
@@ -37,27 +35,6 @@ PartitionKey Call::key(const rest::Target& target) const {
         key.push_back(Json::parse(expect(value, json::Type::String, "a value of the key").as_string()));
     target.key().prefix(key);  // This refuses a key that has too many values.
     return key;
-}
-
-Json key_json(const PartitionKey& key) {
-    return cli::json_array(key, [](const Json& value) { return value.is_defined() ? value.text() : "{}"; });
-}
-
-Json name_json(const rest::Target& target, json::Value item) {
-    const Json key = partition::to_json(target.key().key_of(item));
-    return Json::object({{"id", json::own(item.member("id"))}, {"key", key_json(key.elements())}});
-}
-
-Json unless_empty(std::string_view text) {
-    return text.empty() ? Json() : Json(text);
-}
-
-Json error_json(const Error& error) {
-    const auto& position = error.details().position;
-    return Json::object({{"message", cli::sanitized(error.message(), cli::Layout::Kept)},
-                         {"hint", unless_empty(cli::sanitized(error.details().hint, cli::Layout::Kept))},
-                         {"start", position ? Json(position->span.start) : Json()},
-                         {"end", position ? Json(position->span.end) : Json()}});
 }
 
 }  // namespace orrery::explorer

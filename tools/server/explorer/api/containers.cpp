@@ -41,6 +41,22 @@ auto if_present(const Open& open) -> std::optional<decltype(open())> try {
     return std::nullopt;
 }
 
+std::vector<std::string> texts_of(const Call& call, std::string_view name) {
+    std::vector<std::string> texts;
+    for (const json::Value each :
+         expect_optional(json::view(call.arguments).member(name), json::Type::Array, name).elements())
+        texts.push_back(optional_text(each, name));
+    return texts;
+}
+
+/// Each text lists the paths of one unique key, as `--unique-key` does.
+Json unique_key_policy(const std::vector<std::string>& texts) {
+    const auto unique_key = [](const std::string& text) {
+        return Json::object({{"paths", cli::json_array(partition::split_paths(text))}});
+    };
+    return Json::object({{"uniqueKeys", cli::json_array(texts, unique_key)}});
+}
+
 }  // namespace
 
 Json list_account(const Call& call) {
@@ -48,6 +64,7 @@ Json list_account(const Call& call) {
     const rest::Service& service = call.state.service;
     const std::vector<Resource> databases = Resource(service.account).children(ResourceKind::Database);
     return Json::object({{"instance", call.state.instance},
+                         {"maxKeyLevels", partition::max_levels},
                          {"containerSettings", service.options.container_settings},
                          {"databases", cli::json_array(databases, database_summary)}});
 }
@@ -72,9 +89,10 @@ Json describe_container(const Call& call) {
 }
 
 /// Creates the container in an account that is thrown away, so every rule is applied by its usual code. Each setting is
-/// tried by itself, to tell which of them are at fault. The throughput is in the REST API's headers.
+/// tried by itself, to tell which of them are at fault. The throughput is in the REST API's headers. The answer
+/// has the `definition` with the key of the `levels` and with the `uniqueKeys`.
 Json check_container(const Call& call) {
-    const Json definition =
+    Json definition =
         json::own(expect(json::view(call.arguments).member("definition"), json::Type::Object, "definition"));
     const std::string name = call.text("database");
     const auto existing = if_present([&] { return call.state.service.account.database(name); });
@@ -94,6 +112,12 @@ Json check_container(const Call& call) {
         return database.create_container(ContainerProperties::from_json(tried), options);
     };
     const Json plain = Json::parse(R"({"id": "plain", "partitionKey": {"paths": ["/id"]}})");
+    attempt("partitionKey",
+            [&] { definition.set("partitionKey", partition::KeyDefinition(texts_of(call, "levels"), 2).to_json()); });
+    attempt("uniqueKeyPolicy", [&] {
+        const std::vector<std::string> texts = texts_of(call, "uniqueKeys");
+        if (!texts.empty()) definition.set("uniqueKeyPolicy", unique_key_policy(texts));
+    });
     ContainerOptions options;
     attempt("database", [&] { existing ? void() : void(Account::in_memory().create_database(name)); });
     attempt("throughput", [&] { create(plain, options = {rest::read_throughput(call.request)}); });
@@ -107,7 +131,7 @@ Json check_container(const Call& call) {
 
     std::vector<std::string> warnings;
     if (problems.view().size() == 0) attempt("all", [&] { warnings = create(definition, options).warnings(); });
-    return Json::object({{"problems", problems}, {"warnings", cli::json_array(warnings)}});
+    return Json::object({{"definition", definition}, {"problems", problems}, {"warnings", cli::json_array(warnings)}});
 }
 
 }  // namespace orrery::explorer

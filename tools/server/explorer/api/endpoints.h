@@ -3,6 +3,7 @@
 // What the page needs and the REST API lacks. Each endpoint is a POST to /_explorer/api/NAME, signed like any request.
 // page/common/endpoints.d.ts has their arguments and answers.
 
+#include "tools/server/explorer/api/answers.h"
 #include "tools/server/explorer/api/call.h"
 
 namespace orrery::explorer {

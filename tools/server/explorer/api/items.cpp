@@ -13,6 +13,7 @@
 #include "tools/cli/output/output.h"
 #include "tools/cli/terminal/terminal.h"
 #include "tools/server/explorer/api/endpoints.h"
+#include "tools/server/explorer/api/rounding.h"
 
 namespace orrery::explorer {
 namespace {
@@ -46,6 +47,43 @@ std::string preview_of(const rest::Target& target, const Json& item) {
     return cli::shortened(cli::sanitized(std::string_view(text).substr(0, 4 * preview_width + 4)), preview_width);
 }
 
+/// The ETag alone does not identify a version, because a server in memory gives out the same ones after a restart.
+std::string revision_of(const ItemResult& result) {
+    const std::string content = without_system_properties(result.json()).text();
+    return fmt::format("{}{:x}", result.etag, std::hash<std::string>()(content));
+}
+
+/// Changes with every write to the range. It is undefined where the store cannot tell.
+Json version_of(const Call& call, const rest::Target& target, const partition::Range& range) {
+    std::string versions = call.state.instance;
+    for (const partition::PhysicalPartition& each : target.metadata.partitions.overlapping(range)) {
+        const std::optional<std::uint64_t> version = engine::items_version(target.container(), each);
+        if (!version) return {};
+        versions += fmt::format(" {}:{}", each.id, *version);
+    }
+    return std::to_string(std::hash<std::string>()(versions));
+}
+
+ItemResult read_named_item(const Call& call, const rest::Target& target) {
+    std::optional<ItemResult> item = target.container().read_item(call.text("id"), call.key(target));
+    if (!item) fail(Status::NotFound, "there is no item with the id {} under this key", quote(call.text("id")));
+    return std::move(*item);
+}
+
+/// The condition for a write to the named item. Fails unless the item is still at the call's `revision`.
+std::string etag_of_revision(const Call& call, const rest::Target& target) {
+    const ItemResult item = read_named_item(call, target);
+    if (revision_of(item) != call.text("revision"))
+        fail(Status::PreconditionFailed, "the item has changed since you opened it");
+    return item.etag;
+}
+
+/// An answer that tells the page which way on it can offer.
+Json refusal_for(std::string_view cause, const std::string& message) {
+    return Json::object(
+        {{"refused", Json::object({{"message", message}, {"status", 400}, {std::string(cause), true}})}});
+}
+
 Json item_json(const rest::Target& target, const ItemResult& result) {
     const Json item = result.json();
     const Json body = without_system_properties(item);
@@ -55,6 +93,7 @@ Json item_json(const rest::Target& target, const ItemResult& result) {
                          {"key", key_json(key)},
                          {"text", body.text()},
                          {"etag", result.etag},
+                         {"revision", revision_of(result)},
                          {"timestamp", item["_ts"]},
                          {"bytes", body.text().size()},
                          {"partition", std::to_string(target.metadata.partitions.locate(effective_key).id)}});
@@ -88,6 +127,9 @@ Json list_keys(const Call& call) {
     const std::string sought = call.text("find");
     const std::size_t limit = std::max<std::size_t>(call.number("limit", Tally::first_level_limit, max_keys_listed), 1);
 
+    const partition::Range range = partition::to_range(target.key(), prefix, {});
+    const Json version = version_of(call, target, range);
+
     Ranking ranking(limit);
     Group whole;
     if (prefix.empty() && sought.empty() && limit == Tally::first_level_limit) {
@@ -96,7 +138,7 @@ Json list_keys(const Call& call) {
         whole = {.items = tally.items, .bytes = tally.bytes};
     } else {
         const std::size_t depth = std::min(prefix.size() + 1, target.key().levels());
-        for_each_group(target, partition::to_range(target.key(), prefix, {}), depth, [&](const Group& group) {
+        for_each_group(target, range, depth, [&](const Group& group) {
             whole.items += group.items;
             whole.bytes += group.bytes;
             if (sought.empty() || boost::icontains(group.key.back().text(), sought)) ranking.add(group);
@@ -104,6 +146,7 @@ Json list_keys(const Call& call) {
     }
     return Json::object({{"items", whole.items},
                          {"bytes", whole.bytes},
+                         {"version", version},
                          {"count", ranking.count()},
                          {"largest", cli::json_array(ranking.largest(), group_json)}});
 }
@@ -127,9 +170,7 @@ Json list_items(const Call& call) {
 
 Json open_item(const Call& call) {
     const rest::Target target = call.target();
-    const std::optional<ItemResult> item = target.container().read_item(call.text("id"), call.key(target));
-    if (!item) fail(Status::NotFound, "there is no item with the id {} under this key", quote(call.text("id")));
-    return item_json(target, *item);
+    return item_json(target, read_named_item(call, target));
 }
 
 /// A new item with the values of a key prefix, and an empty string at each further level.
@@ -152,25 +193,39 @@ Json blank_item(const Call& call) {
     return Json::object({{"text", item.text()}});
 }
 
-/// Creates the item in the payload, or with an `id` replaces that item, which a new id in the payload renames.
+/// Creates the item in the payload, or with an `id` replaces that item. A number is rounded only with `mayRound`.
 Json save_item(const Call& call) {
     const rest::Target target = call.target();
     const std::string id = call.text("id");
+    const auto refuse_other = [](std::string_view part) {
+        return refusal_for("isOtherItem", fmt::format("with another {} this is another item. Saving it as a new one "
+                                                      "keeps the original",
+                                                      part));
+    };
     try {
+        const Json item = Json::parse(call.payload);
+        const json::Value given_id = json::view(item).member("id");
+        if (!id.empty() && given_id.is_string() && given_id.as_string() != id) return refuse_other("id");
+        if (const auto number = find_rounded_number(call.payload); number && !call.flag("mayRound")) {
+            return refusal_for(
+                "wouldRound",
+                fmt::format("the number {} would be stored as {}. In quotes it keeps its digits",
+                            cli::shortened(std::string(*number), preview_width), Json::parse(*number).text()));
+        }
         if (id.empty())
             return Json::object({{"saved", item_json(target, target.container().create_item(call.payload))}});
         const BatchOperation operation{.kind = BatchOperation::Kind::Replace,
                                        .id = id,
                                        .item = std::string(call.payload),
-                                       .if_match = call.text("etag")};
+                                       .if_match = etag_of_revision(call, target)};
         ItemResult result;
         target.container().transact(
             call.key(target), [&](PartitionTransaction& transaction) { result = transaction.execute(operation); });
         return Json::object({{"saved", item_json(target, result)}});
     } catch (const Error& error) {
+        if (error.substatus() == partition::key_mismatch_substatus) return refuse_other("partition key");
         Json refusal = error_json(error);
         refusal.set("status", static_cast<int>(error.status()));
-        refusal.set("hasOtherKey", error.substatus() == partition::key_mismatch_substatus);
         if (error.status() == Status::Conflict) {
             const Json item = Json::parse(call.payload);
             refusal.set("rival", find_rival(target, json::view(item), id));
@@ -181,7 +236,7 @@ Json save_item(const Call& call) {
 
 Json delete_item(const Call& call) {
     const rest::Target target = call.target();
-    target.container().delete_item(call.text("id"), call.key(target), {.if_match = call.text("etag")});
+    target.container().delete_item(call.text("id"), call.key(target), {.if_match = etag_of_revision(call, target)});
     return Json::object();
 }
 

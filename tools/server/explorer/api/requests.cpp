@@ -95,6 +95,8 @@ Json give_advice(const Call& call) {
                                       .unique_keys = properties.unique_keys,
                                       .definition = properties.definition};
     request.expectations.current_throughput = throughput;
+    request.expectations.queries_input = "in the traffic";
+    request.expectations.write_rate_input = "\"Writes per second\"";
     if (const std::uint64_t size = call.number("expectedBytes", 0); size > 0) request.expectations.expected_size = size;
     if (const std::uint64_t rate = call.number("writesPerSecond", 0, UINT32_MAX); rate > 0)
         request.expectations.writes_per_second = rate;

@@ -2,14 +2,16 @@
 
 import { ServerError, Superseded, ask, connection, probe } from "./common/api.js";
 import { button, fill, h } from "./common/dom.js";
+import { guardDrafts } from "./common/drafts.js";
 import { faultNotice, notice } from "./common/notice.js";
 import { places } from "./common/place.js";
 import { changes } from "./common/scope.js";
 import { openCreateForm } from "./containers/create.js";
 import { Tree } from "./containers/tree.js";
-import { listenForShortcuts, showShortcuts, themeSwitch } from "./preferences.js";
 import { loadLanguage } from "./queries/language.js";
+import { listenForShortcuts, showShortcuts } from "./shortcuts.js";
 import { signIn } from "./sign_in.js";
+import { themeSwitch } from "./theme.js";
 import { Workspace } from "./workspace.js";
 
 /** The pause between two rounds of news, in milliseconds. It grows so that they take a tenth of the time at most. */
@@ -123,6 +125,7 @@ places.addEventListener("move", () => showPlace().catch(report));
 changes.addEventListener("change", hurry);
 document.addEventListener("visibilitychange", hurry);
 listenForShortcuts();
+guardDrafts();
 
 if (isSecureContext) {
   keepInStep();

@@ -1,13 +1,10 @@
-// Finds the account's key: the one that everybody knows, one that this tab was given, or one that the user types.
+// Finds the account's key: the one that everybody knows, or one that the user types. That one is kept only in memory,
+// because browsers write even a tab's own storage to the disk.
 
 import { ServerError, ask, publishedKey, useKey } from "./common/api.js";
 import { field, textInput } from "./common/dialog.js";
 import { h } from "./common/dom.js";
 import { attempt } from "./common/notice.js";
-import { Stored } from "./common/storage.js";
-
-/** @type {Stored<string>} */
-const givenKey = new Stored("sessionStorage", "key");
 
 /** @param {string} key */
 async function isAccepted(key) {
@@ -25,13 +22,10 @@ async function isAccepted(key) {
 export async function signIn() {
   const published = await publishedKey();
   if (published) return useKey(published);
-  const known = givenKey.get();
-  if (known && (await isAccepted(known))) return;
-  givenKey.set(undefined);
 
   const input = textInput("Master key", { type: "password", required: true });
   const failure = h("div");
-  const help = "It is the value of --key or ORRERY_KEY. It stays in this tab, which uses it to sign its requests.";
+  const help = "It is the value of --key or ORRERY_KEY. The page keeps it only in memory, so a reload asks again.";
   const form = h(
     "form",
     {},
@@ -39,7 +33,12 @@ export async function signIn() {
     failure,
     h("footer", {}, h("button", { class: "primary" }, "Open")),
   );
-  const dialog = h("dialog", { "aria-label": "Key" }, h("h2", {}, "This server has a key of its own"), form);
+  const dialog = h(
+    "dialog",
+    { class: "lasting", "aria-label": "Key" },
+    h("h2", {}, "This server has a key of its own"),
+    form,
+  );
   dialog.onclose = () => dialog.isConnected && dialog.showModal();
   document.body.append(dialog);
   dialog.showModal();
@@ -49,7 +48,7 @@ export async function signIn() {
       attempt(failure, async () => {
         const key = input.value.trim();
         if (!(await isAccepted(key))) throw new Error("that is not this server's key");
-        givenKey.set(key);
+        input.value = "";
         resolve(undefined);
       });
     };

@@ -96,7 +96,8 @@ export async function ask(name, given, { payload = "", headers } = {}) {
  * @param {Record<string, string>} [headers]
  */
 export async function rest(method, steps, body, headers) {
-  return send(`rest/${steps.map(encodeURIComponent).join("/")}`, {
+  // The browser would resolve a name such as `..`, so the whole path goes as one segment.
+  return send(`rest/${encodeURIComponent(steps.map(encodeURIComponent).join("/"))}`, {
     method,
     headers: { ...headers, ...(await signature(method, steps)) },
     body: JSON.stringify(body),

@@ -1,10 +1,17 @@
 import { button, h } from "./dom.js";
 import { attempt } from "./notice.js";
+import { places } from "./place.js";
 
 /** @import { Child } from "./dom.js" */
 
+// A dialog must not act on a place that the user has left.
+places.addEventListener("move", () => {
+  for (const dialog of document.querySelectorAll("dialog")) if (!dialog.classList.contains("lasting")) dialog.close();
+});
+
 /**
- * Shows a modal dialog, which leaves the page when it is closed.
+ * Shows a modal dialog, which leaves the page when it is closed. A move to another place closes it, unless it has the
+ * class "lasting".
  * @param {string} title
  * @param {Child[]} children
  */
@@ -23,7 +30,9 @@ export function openDialog(title, ...children) {
  */
 export function openForm({ title, action, isDangerous, submit }, ...children) {
   const failure = h("div");
-  const confirm = h("button", { class: isDangerous ? "danger" : "primary" }, action);
+  // The second click of a double click was meant for what opened the dialog.
+  const onclick = (/** @type {MouseEvent} */ event) => event.detail > 1 && event.preventDefault();
+  const confirm = h("button", { class: isDangerous ? "danger" : "primary", onclick }, action);
   const cancel = button("Cancel", () => dialog.close(), { autofocus: isDangerous });
   let isBusy = false;
   /** @param {SubmitEvent} event */
@@ -36,6 +45,20 @@ export function openForm({ title, action, isDangerous, submit }, ...children) {
   };
   const dialog = openDialog(title, h("form", { onsubmit }, ...children, failure, h("footer", {}, cancel, confirm)));
   return dialog;
+}
+
+/**
+ * Asks before something that cannot be undone, and returns whether the user agrees.
+ * @param {string} title
+ * @param {string} action
+ * @param {string} consequence
+ * @returns {Promise<boolean>}
+ */
+export function isConfirmed(title, action, consequence) {
+  let agrees = false;
+  const submit = async () => (agrees = true);
+  const dialog = openForm({ title, action, isDangerous: true, submit }, h("p", {}, consequence));
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(agrees)));
 }
 
 /**

@@ -87,8 +87,10 @@ export function fillList(list, ...children) {
   const entries = () => [.../** @type {NodeListOf<HTMLElement>} */ (list.querySelectorAll("[data-entry]"))];
   /** @param {Element | undefined} stop */
   const stopAt = (stop) => entries().forEach((entry) => (entry.tabIndex = entry === stop ? 0 : -1));
+  const hadFocus = list.contains(document.activeElement);
   fill(list, ...children);
   const all = entries();
+  if (hadFocus && !list.contains(document.activeElement)) all[0]?.focus({ preventScroll: true });
   stopAt(all.find((each) => each === document.activeElement) ?? all.find((each) => each.ariaCurrent) ?? all[0]);
   list.onkeydown = (event) => {
     const shown = entries().filter((entry) => entry.offsetParent);

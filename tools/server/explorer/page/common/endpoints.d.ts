@@ -36,6 +36,7 @@ interface DatabaseSummary {
 }
 interface Account {
   instance: string;
+  maxKeyLevels: number;
   containerSettings?: OwnSettings;
   databases: DatabaseSummary[];
 }
@@ -63,13 +64,17 @@ interface ItemName {
 interface Item extends ItemName {
   text: JsonText;
   etag: string;
+  /** It stands for the ETag and the content together. */
+  revision: string;
   timestamp: number;
   bytes: number;
   partition: string;
 }
 interface Refusal extends Fault {
   status: number;
-  hasOtherKey: boolean;
+  /** The text has another id or key than the item that it was to replace. */
+  isOtherItem?: boolean;
+  wouldRound?: boolean;
   rival?: ItemName;
 }
 
@@ -175,17 +180,23 @@ interface Exchange {
 interface Endpoints {
   account: [{}, Account];
   container: [{}, ContainerDetails];
-  check: [{ database: string; definition: Definition }, { problems: Record<string, Fault>; warnings: string[] }];
+  check: [
+    { database: string; definition: Definition; levels: string[]; uniqueKeys: string[] },
+    { definition: Definition; problems: Record<string, Fault>; warnings: string[] },
+  ];
 
-  keys: [{ key: Key; find: string; limit?: number }, { items: number; bytes: number; count: number; largest: Group[] }];
+  keys: [
+    { key: Key; find: string; limit?: number },
+    { items: number; bytes: number; version?: string; count: number; largest: Group[] },
+  ];
   items: [
     { key: Key; find: string; continuation?: string },
     { items: (ItemName & { preview: string })[]; continuation?: string },
   ];
   item: [ItemName, Item];
   blank: [{ key: Key }, { text: JsonText }];
-  save: [{ id?: string; key?: Key; etag?: string }, { saved: Item } | { refused: Refusal }];
-  delete: [ItemName & { etag: string }, {}];
+  save: [{ id?: string; key?: Key; revision?: string; mayRound?: boolean }, { saved: Item } | { refused: Refusal }];
+  delete: [ItemName & { revision: string }, {}];
 
   explain: [
     QueryText,

@@ -46,13 +46,17 @@ export function clock(time) {
 }
 
 /**
- * One value of a key. A string goes without quotes, unless it could then be taken for something else.
+ * A string goes without quotes, unless it could then be taken for something else.
  * @param {JsonText} value
  */
-export function keyValue(value) {
-  if (value === "{}") return "(missing)";
+export function plainValue(value) {
   const isAmbiguous = /^"(|true|false|null|-?\d+(\.\d+)?(e[-+]?\d+)?|\(missing\))"$|^"\s|\s"$|\\/i.test(value);
   return value.startsWith('"') && !isAmbiguous ? value.slice(1, -1) : value;
+}
+
+/** @param {JsonText} value One value of a key. */
+export function keyValue(value) {
+  return value === "{}" ? "(missing)" : plainValue(value);
 }
 
 /** @param {Key} key */

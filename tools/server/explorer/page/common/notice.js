@@ -1,7 +1,7 @@
 // Tells the user how something went.
 
 import { ServerError, Superseded } from "./api.js";
-import { fill, h } from "./dom.js";
+import { button, fill, h } from "./dom.js";
 
 /** @import { Child } from "./dom.js" */
 
@@ -28,6 +28,15 @@ export function notice(tone, ...children) {
  */
 export function faultNotice({ message, hint }, ...actions) {
   return notice("bad", h("span", {}, sentence(message), hint && h("small", {}, `Hint: ${hint}`)), ...actions);
+}
+
+/**
+ * A way on that a notice offers. It may appear under the pointer, so it ignores the second click of a double click.
+ * @param {string} label
+ * @param {() => unknown} action
+ */
+export function offer(label, action) {
+  return button(label, ({ detail }) => detail > 1 || action());
 }
 
 /**

@@ -14,6 +14,25 @@ export class Stored {
     this.name = JSON.stringify(["orrery", ...name]);
   }
 
+  /**
+   * The entries whose names start with these parts.
+   * @param {"localStorage" | "sessionStorage"} area
+   * @param {unknown[]} name
+   */
+  static under(area, ...name) {
+    const names = [...Stored.#unsaved.keys()];
+    try {
+      names.push(...Object.keys(window[area]));
+    } catch {
+      // Then all entries are among the unsaved ones.
+    }
+    const start = new Stored(area, ...name).name.slice(0, -1);
+    return names
+      .filter((each) => each.startsWith(start))
+      .map((each) => new Stored(area, ...JSON.parse(each).slice(1)))
+      .filter((entry) => entry.get() !== undefined);
+  }
+
   /** @returns {Value | undefined} */
   get() {
     if (Stored.#unsaved.has(this.name)) return /** @type {Value} */ (Stored.#unsaved.get(this.name));

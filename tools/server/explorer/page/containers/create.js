@@ -6,7 +6,8 @@ import { button, debounced, fill, h } from "../common/dom.js";
 import { attempt, faultNotice, notice, sentence } from "../common/notice.js";
 import { go, here } from "../common/place.js";
 import { announceChange } from "../common/scope.js";
-import { limitsField, throughputField, throughputHeaders, timeToLiveField } from "./fields.js";
+import { limitsField, throughputField, timeToLiveField } from "./fields.js";
+import { throughputHeaders } from "./throughput.js";
 
 /**
  * Creates the database too, if it is new.
@@ -77,24 +78,19 @@ export function openCreateForm(account) {
     add: "Add a level",
     examples: ["/TenantId", "/UserId", "/SessionId"],
     least: 1,
-    most: 3,
+    most: account.maxKeyLevels,
   });
   const unique = growingList({ label: "Unique key", add: "Add a unique key", examples: ["/email, /year"], least: 0 });
   const timeToLive = timeToLiveField(undefined);
   const throughput = throughputField(undefined, "The database's, or else the least");
   const limits = limitsField(account.containerSettings);
 
-  const definition = () => {
-    const paths = levels.values();
-    const uniqueKeys = unique.values().map((list) => ({ paths: list.split(/\s*,\s*(?=\/)/) }));
-    return {
-      id: id.value,
-      partitionKey: { paths, kind: paths.length > 1 ? "MultiHash" : "Hash", version: 2 },
-      uniqueKeyPolicy: uniqueKeys.length ? { uniqueKeys } : undefined,
-      defaultTtl: timeToLive.value(),
-      orrery: limits.value(),
-    };
-  };
+  const filledIn = () => ({
+    database: database.value,
+    definition: { id: id.value, defaultTtl: timeToLive.value(), orrery: limits.value() },
+    levels: levels.values(),
+    uniqueKeys: unique.values(),
+  });
 
   /** The field for each setting that the server may find fault with. */
   const fields = {
@@ -119,15 +115,12 @@ export function openCreateForm(account) {
   const failure = h("div");
   const latest = latestOnly();
   let isSubmitted = false;
+  let isSending = false;
 
-  /** Returns whether the definition is sound. A box that is still empty is at fault only once the form is sent. */
+  /** Returns the definition if it is sound. A box that is still empty is at fault only once the form is sent. */
   const check = async () => {
-    const { problems, warnings } = await latest(
-      ask(
-        "check",
-        { database: database.value, definition: definition() },
-        { headers: throughputHeaders(throughput.value()) },
-      ),
+    const { definition, problems, warnings } = await latest(
+      ask("check", filledIn(), { headers: throughputHeaders(throughput.value()) }),
     );
     /** @type {Record<string, boolean>} */
     const isEmpty = { database: !database.value, id: !id.value, partitionKey: levels.values().length === 0 };
@@ -136,21 +129,21 @@ export function openCreateForm(account) {
     }
     verdicts.get("all")?.append(...warnings.map((warning) => notice("warn", sentence(warning))));
     if (problems.orrery) advanced.open = true;
-    return Object.keys(problems).length === 0;
+    return Object.keys(problems).length === 0 ? definition : undefined;
   };
   const submit = async () => {
     isSubmitted = true;
     isSending = true;
     try {
-      if (!(await check())) throw new Error("the container has not been created: see above");
-      await createContainer(database.value, definition(), throughput.value());
+      const definition = await check();
+      if (!definition) throw new Error("the container has not been created: see above");
+      await createContainer(database.value, definition, throughput.value());
     } finally {
       isSending = false;
     }
     go({ database: database.value, container: id.value });
     announceChange();
   };
-  let isSending = false;
 
   const advanced = h("details", {}, h("summary", {}, "Limits for experiments"), fields.orrery);
   const dialog = openForm(
@@ -164,5 +157,6 @@ export function openCreateForm(account) {
     fields.all,
     failure,
   );
+  dialog.classList.add("lasting");
   dialog.oninput = debounced(200, () => dialog.open && !isSending && attempt(failure, check));
 }

@@ -2,7 +2,8 @@ import { button, fill, h } from "../common/dom.js";
 import { attempt, notice } from "../common/notice.js";
 import { openCreateForm } from "./create.js";
 import { deleteSection } from "./delete.js";
-import { setThroughput, throughputField } from "./fields.js";
+import { throughputField } from "./fields.js";
+import { setThroughput } from "./throughput.js";
 import { containerCards } from "./welcome.js";
 
 /** @param {DatabaseSummary} database */

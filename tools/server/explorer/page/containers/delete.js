@@ -1,6 +1,7 @@
 import { rest } from "../common/api.js";
 import { field, openForm, textInput } from "../common/dialog.js";
 import { button, h } from "../common/dom.js";
+import { dropDrafts } from "../common/drafts.js";
 import { go } from "../common/place.js";
 import { announceChange } from "../common/scope.js";
 
@@ -15,6 +16,7 @@ export function deleteSection({ database, container }) {
     const submit = async () => {
       if (typed.value !== name) throw new Error(`nothing has been deleted: the ${kind} is named ${name}`);
       await rest("DELETE", container ? ["dbs", database, "colls", container] : ["dbs", database]);
+      dropDrafts(...(container ? [database, container] : [database]));
       go(container ? { database } : {});
       announceChange();
     };

@@ -1,9 +1,8 @@
 // The controls for settings that a container has both when it is made and later. They check nothing: the server does.
 
-import { rest } from "../common/api.js";
 import { checkbox, choice, field, textInput } from "../common/dialog.js";
 import { h } from "../common/dom.js";
-import { sizeUnits } from "../common/format.js";
+import { sizeInput } from "../common/size_input.js";
 
 /** @param {number | undefined} seconds */
 export function timeToLiveField(seconds) {
@@ -12,7 +11,7 @@ export function timeToLiveField(seconds) {
     { off: "Off", own: "On, for items that have a ttl", on: "On, with a default" },
     seconds === undefined ? "off" : seconds === -1 ? "own" : "on",
   );
-  const amount = textInput("Seconds to live", { type: "number", value: seconds && seconds > 0 ? seconds : 3600 });
+  const amount = textInput("Seconds to live", { type: "number", value: seconds === -1 ? 3600 : (seconds ?? 3600) });
   const sized = h("label", {}, amount, "seconds");
   (mode.onchange = () => (sized.hidden = mode.value !== "on"))();
   return {
@@ -35,50 +34,6 @@ export function throughputField(throughput, otherwise) {
     element: field("Throughput", h("div", { class: "row" }, mode, sized)),
     value: () =>
       mode.value === "none" ? undefined : { units: Number(amount.value), autoscale: mode.value !== "manual" },
-  };
-}
-
-/**
- * @param {Throughput | undefined} throughput
- * @returns {Record<string, string>}
- */
-export function throughputHeaders(throughput) {
-  if (!throughput) return {};
-  return throughput.autoscale
-    ? { "x-ms-cosmos-offer-autopilot-settings": JSON.stringify({ maxThroughput: throughput.units }) }
-    : { "x-ms-offer-throughput": String(throughput.units) };
-}
-
-/**
- * Changes the offer of a database or a container.
- * @param {string} rid
- * @param {Throughput} throughput
- */
-export async function setThroughput(rid, { units, autoscale }) {
-  const search = {
-    query: "SELECT * FROM o WHERE o.offerResourceId = @rid",
-    parameters: [{ name: "@rid", value: rid }],
-  };
-  const [offer] = (await rest("POST", ["offers"], search, { "x-ms-documentdb-isquery": "true" })).Offers;
-  if (!offer) throw new Error("it has been deleted meanwhile");
-  const content = autoscale
-    ? { offerAutopilotSettings: { ...offer.content.offerAutopilotSettings, maxThroughput: units } }
-    : { offerThroughput: units };
-  await rest("PUT", ["offers", offer.id], { ...offer, content });
-}
-
-/**
- * A size with its unit. Its value is undefined while the box is empty.
- * @param {string} label
- * @param {number | undefined} bytes
- */
-export function sizeInput(label, bytes, { placeholder = "", unit = "GB" } = {}) {
-  const power = bytes ? sizeUnits.findLastIndex((_, each) => bytes % 1024 ** each === 0) : sizeUnits.indexOf(unit);
-  const amount = textInput(label, { type: "number", step: "any", placeholder, value: bytes && bytes / 1024 ** power });
-  const units = choice(`${label}: unit`, Object.fromEntries(sizeUnits.entries()), String(power));
-  return {
-    element: h("span", { class: "row" }, amount, units),
-    value: () => (amount.value ? Math.round(Number(amount.value) * 1024 ** Number(units.value)) : undefined),
   };
 }
 

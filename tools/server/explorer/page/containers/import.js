@@ -1,6 +1,6 @@
 // Sends files to the server in parts, has it import them, and shows how far it has come.
 
-import { Job, ask } from "../common/api.js";
+import { Job, ServerError, ask } from "../common/api.js";
 import { checkbox, field, openDialog } from "../common/dialog.js";
 import { button, fill, h } from "../common/dom.js";
 import { counted, grouped, size } from "../common/format.js";
@@ -11,6 +11,7 @@ import { Progress } from "./progress.js";
 /** @import { Scope } from "../common/scope.js" */
 
 const partSize = 2 * 1024 * 1024;
+const cancelledStatus = 499;
 
 /**
  * @param {Job} job
@@ -67,6 +68,7 @@ export function openImport(scope) {
   /** @param {Job | undefined} job */
   const setRunning = (job) => {
     running = job;
+    dialog.classList.toggle("lasting", Boolean(job));
     start.disabled = Boolean(job);
     progress.element.hidden = !job;
     fill(close, job ? "Cancel" : "Close");
@@ -77,7 +79,12 @@ export function openImport(scope) {
     event.preventDefault();
     const job = new Job();
     setRunning(job);
-    await attempt(outcome, () => run(job));
+    await attempt(outcome, () =>
+      run(job).catch((error) => {
+        if (!(error instanceof ServerError && error.status === cancelledStatus)) throw error;
+        fill(outcome, notice("plain", "Cancelled. Nothing has been stored, unless the account is on a cluster."));
+      }),
+    );
     setRunning(undefined);
     announceChange();
   };

@@ -1,6 +1,6 @@
 // The container of made-up events that an empty account offers.
 
-import { Job, ask } from "../common/api.js";
+import { Job, ask, rest } from "../common/api.js";
 import { openDialog } from "../common/dialog.js";
 import { button, h } from "../common/dom.js";
 import { attempt } from "../common/notice.js";
@@ -26,13 +26,20 @@ async function createSample(job, progress) {
     database,
     {
       id: container,
-      partitionKey: { paths, kind: "MultiHash", version: 2 },
+      partitionKey: { paths },
       uniqueKeyPolicy: { uniqueKeys: [{ paths: ["/receipt"] }] },
       orrery: { maxPhysicalPartitionBytes: 400 * 1024, maxLogicalPartitionBytes: 64 * 1024 },
     },
     { units: 30_000, autoscale: false },
   );
-  await progress.follow(job, ask("samples", { ...sampleNames, job: job.name, first: 0, count: initialEvents }));
+  try {
+    await progress.follow(job, ask("samples", { ...sampleNames, job: job.name, first: 0, count: initialEvents }));
+  } catch (error) {
+    // An empty container would be taken for the sample, which would then not be offered again.
+    await rest("DELETE", ["dbs", database, "colls", container]);
+    announceChange();
+    throw error;
+  }
 }
 
 /** Creates and fills the container, and then shows its partitions. */
@@ -51,9 +58,10 @@ export async function loadSample() {
     ),
   );
   const cancel = () => job.cancel();
+  dialog.classList.add("lasting");
   dialog.addEventListener("close", cancel);
   progress.show("Creating the container", 0);
-  if (!(await attempt(failure, () => createSample(job, progress)))) return;
+  if (!(await attempt(failure, () => createSample(job, progress))) || job.isCancelled) return;
   dialog.removeEventListener("close", cancel);
   dialog.close();
   go({ ...sampleNames, view: "partitions" });

@@ -1,11 +1,11 @@
 import { latestOnly } from "../common/api.js";
 import { textInput } from "../common/dialog.js";
 import { button, debounced, fill, fillList, h } from "../common/dom.js";
+import { itemDraft } from "../common/drafts.js";
 import { counted, keyLabel } from "../common/format.js";
 import { attempt } from "../common/notice.js";
 import { here } from "../common/place.js";
 
-/** @import { Place } from "../common/place.js" */
 /** @import { Scope } from "../common/scope.js" */
 
 /** The items under a key prefix, a page at a time. */
@@ -26,8 +26,7 @@ export class ItemList {
   #latest = latestOnly();
   /** @type {Key} */
   #prefix = [];
-  /** @type {string | undefined} */
-  #openId;
+  #drawn = "";
   /** @type {Endpoints["items"][1][]} */
   #pages = [];
 
@@ -37,21 +36,20 @@ export class ItemList {
     this.#find.oninput = debounced(200, () => this.#load([], 1));
   }
 
-  /**
-   * @param {Key} prefix
-   * @param {Place} place
-   */
-  async show(prefix, place) {
+  /** @param {Key} prefix */
+  async show(prefix) {
     const isSame = prefix.join() === this.#prefix.join() && this.#pages.length > 0;
-    const opensItem = place.id !== this.#openId;
     this.#prefix = prefix;
-    this.#openId = place.id;
-    if (isSame) return opensItem ? this.#draw() : this.reload();
+    if (isSame) return this.draw();
     this.#pages = [];
     this.#find.value = "";
     this.#list.ariaBusy = "true";
     await this.#load([], 1);
     this.#list.scrollTop = 0;
+  }
+
+  focus() {
+    (this.#list.querySelector("a") ?? this.#find).focus();
   }
 
   reload() {
@@ -73,18 +71,38 @@ export class ItemList {
         );
       } while (pages.length < count && pages.at(-1)?.continuation);
       this.#pages = pages;
-      this.#draw();
+      this.draw();
     });
   }
 
-  #draw() {
+  draw() {
+    if (this.#pages.length === 0) return;
     const items = this.#pages.flatMap((page) => page.items);
     const prefix = this.#prefix;
     const open = here();
     this.#list.ariaBusy = "false";
+    const [hasNewDraft, ...hasDraft] = [{ key: prefix }, ...items].map((each) =>
+      Boolean(itemDraft(this.scope.names, each).get()),
+    );
+    const state = JSON.stringify([this.#pages, this.#find.value, prefix, open, hasNewDraft, hasDraft]);
+    if (state === this.#drawn) return;
+    this.#drawn = state;
+
+    const unsaved = () => h("span", { class: "tag warn" }, "unsaved");
+    const hadFocus = this.#list.contains(document.activeElement);
     fillList(
       this.#list,
-      ...items.map(({ id, key, preview }) =>
+      hasNewDraft &&
+        h(
+          "a",
+          {
+            href: this.scope.link({ key: prefix, new: "item" }),
+            "data-entry": true,
+            "aria-current": Boolean(open.new) && "true",
+          },
+          h("b", {}, "New item", unsaved()),
+        ),
+      ...items.map(({ id, key, preview }, index) =>
         h(
           "a",
           {
@@ -92,7 +110,7 @@ export class ItemList {
             "data-entry": true,
             "aria-current": id === open.id && key.join() === open.at?.join() && "true",
           },
-          h("b", {}, id),
+          h("b", {}, id, hasDraft[index] && unsaved()),
           h("small", {}, keyLabel(key.slice(prefix.length))),
           h("code", {}, preview),
         ),
@@ -104,6 +122,7 @@ export class ItemList {
           this.#find.value ? "No id has that text." : "There are no items here. Write a new one, or import a file.",
         ),
     );
+    if (hadFocus && !this.#list.contains(document.activeElement)) this.focus();
     const hasMore = Boolean(this.#pages.at(-1)?.continuation);
     fill(
       this.#footer,

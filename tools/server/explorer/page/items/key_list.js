@@ -57,7 +57,7 @@ export class KeyList {
         paths.length > 1 && h("small", {}, `level ${parent.length + 1} of ${paths.length}`),
       );
     }
-    /** @type {{items: number, bytes: number} | undefined} */
+    /** @type {Endpoints["keys"][1] | undefined} */
     let totals;
     await attempt(this.#failure, async () => {
       const [listed, chosen] = await this.#latest(

@@ -15,13 +15,19 @@ export class ItemsView {
   #totals = h("span", { class: "soft grow totals" });
   /** @type {Key} */
   #prefix = [];
+  /** @type {string | undefined} */
+  #version;
 
   /** @param {Scope} scope */
   constructor(scope) {
     this.scope = scope;
     this.keys = new KeyList(scope);
     this.items = new ItemList(scope);
-    this.editor = new ItemEditor(scope, () => Promise.all([this.#count(), this.items.reload()]));
+    this.editor = new ItemEditor(scope, {
+      onWrite: () => Promise.all([this.#count(), this.items.reload()]),
+      onDraft: () => this.items.draw(),
+      onLeave: () => this.items.focus(),
+    });
     const create = () => go({ ...scope.names, key: here().key, new: "item" });
     this.element = h(
       "div",
@@ -36,7 +42,11 @@ export class ItemsView {
   /** @param {Place} place */
   show(place) {
     const prefix = (place.key ?? []).slice(0, this.scope.details.paths.length);
-    if (prefix.join() !== this.#prefix.join()) fill(this.#totals);
+    const isSame = prefix.join() === this.#prefix.join() && this.#totals.hasChildNodes();
+    if (!isSame) {
+      fill(this.#totals);
+      this.#version = undefined;
+    }
     this.#prefix = prefix;
     fill(
       this.#trail,
@@ -51,21 +61,24 @@ export class ItemsView {
         ),
       ),
     );
-    return Promise.all([this.#count(), this.items.show(prefix, place), this.editor.show(prefix, place)]);
+    return Promise.all([
+      isSame ? this.tick() : this.#count(),
+      this.items.show(prefix),
+      this.editor.show(prefix, place),
+    ]);
   }
 
-  /** Listing items has a request charge and counting has none, so the list is read again only if the counts change. */
+  /** Reading items has a request charge and counting has none, so they are read again only if they may have changed. */
   async tick() {
-    if (await this.#count()) await this.items.reload();
+    const totals = await this.#count();
+    if (!totals || (totals.version && totals.version === this.#version)) return;
+    await Promise.all([this.items.reload(), this.editor.refresh()]);
+    this.#version = totals.version;
   }
 
-  /** Returns whether the totals have changed. */
   async #count() {
     const totals = await this.keys.show(this.#prefix);
-    if (!totals) return false;
-    const before = this.#totals.dataset.exact;
-    this.#totals.dataset.exact = `${totals.items} ${totals.bytes}`;
-    fill(this.#totals, `${counted(totals.items, "item")} · ${size(totals.bytes)}`);
-    return before !== this.#totals.dataset.exact;
+    if (totals) fill(this.#totals, `${counted(totals.items, "item")} · ${size(totals.bytes)}`);
+    return totals;
   }
 }

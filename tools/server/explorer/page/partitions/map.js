@@ -26,7 +26,13 @@ export class PartitionMap {
 
   /** @param {(id: string | undefined) => unknown} onChoose */
   constructor(onChoose) {
-    new ResizeObserver(() => this.#layOut()).observe(this.element);
+    new ResizeObserver(() => {
+      this.#layOut();
+      // Tiles that glide to their places overlap on the way, which only a split is worth.
+      for (const animation of this.element.getAnimations({ subtree: true })) {
+        if (animation instanceof CSSTransition) animation.finish();
+      }
+    }).observe(this.element);
     this.element.onclick = ({ target }) => {
       const id = target instanceof Element ? target.closest("[role=option]")?.getAttribute("data-id") : undefined;
       onChoose(id === this.#chosen ? undefined : (id ?? undefined));

@@ -8,7 +8,7 @@ import { keyLabel } from "../common/format.js";
 import { attempt } from "../common/notice.js";
 import { amend } from "../common/place.js";
 import { Stored } from "../common/storage.js";
-import { completions, queryMode } from "./language.js";
+import { completions, hasComment, queryMode } from "./language.js";
 import { faultSummary, routeSummary } from "./route.js";
 
 /** @import { Place } from "../common/place.js" */
@@ -18,6 +18,7 @@ export class QueryBox {
   #inputs = h("div", { class: "parameters" });
   #confinement = h("div", { class: "parameters" });
   #failure = h("div");
+  #formatFailure = h("div");
   route = h("div", { class: "route", "aria-live": "polite" });
 
   #latest = latestOnly();
@@ -45,11 +46,19 @@ export class QueryBox {
     const { element, editor } = makeEditor(
       "Query",
       { mode: queryMode, placeholder, lineNumbers },
-      { ...keys, "Ctrl-Space": () => this.#complete() },
+      { ...keys, "Ctrl-Space": () => this.#complete(true) },
     );
     this.editor = editor;
     element.dataset.shortcut = "/";
-    this.element = h("div", { class: "query-box" }, element, this.#confinement, this.#inputs, this.#failure);
+    this.element = h(
+      "div",
+      { class: "query-box" },
+      element,
+      this.#confinement,
+      this.#inputs,
+      this.#failure,
+      this.#formatFailure,
+    );
 
     const explainSoon = debounced(120, () => this.element.isConnected && this.record().explain());
     const edited = () => {
@@ -58,6 +67,7 @@ export class QueryBox {
     };
     this.#inputs.oninput = edited;
     editor.on("change", (_, { origin }) => origin === "setValue" || edited());
+    editor.on("change", () => fill(this.#formatFailure));
     editor.on("inputRead", (_, { origin, text }) => {
       const line = editor.getLine(editor.getCursor().line).slice(0, editor.getCursor().ch);
       if (origin === "+input" && text.length === 1 && /(\.\w*|[A-Za-z_]\w)$/.test(line.slice(-100))) this.#complete();
@@ -104,8 +114,10 @@ export class QueryBox {
 
   /** Lays the query out with a clause on each line, if it can be parsed. */
   format() {
-    return attempt(this.#failure, async () => {
-      const given = this.value();
+    return attempt(this.#formatFailure, async () => {
+      const given = this.record().value();
+      if (hasComment(given.query))
+        throw new Error("the query is left as it is, because Format would drop its comments");
       const { formatted } = await this.scope.ask("explain", given);
       if (!formatted || given.query !== this.editor.getValue()) return;
       this.editor.replaceRange(formatted, { line: 0, ch: 0 }, { line: this.editor.lineCount(), ch: 0 });
@@ -192,10 +204,32 @@ export class QueryBox {
     this.#paths = (await this.scope.ask("paths", {}).catch(() => ({ paths: this.#paths }))).paths;
   }
 
-  async #complete() {
+  /**
+   * A word that is being typed may be a name of the user's own. So Enter takes a keyword or a function only if the user
+   * has asked for the list or moved in it. Tab always takes it.
+   */
+  async #complete(isWanted = false) {
     if (this.#paths.length === 0) await this.#reading;
     if (this.editor.state.completionActive || !this.editor.hasFocus()) return;
-    this.editor.showHint({ hint: () => completions(this.editor, this.#paths), completeSingle: false });
+    let isPath = false;
+    const hint = () => {
+      const found = completions(this.editor, this.#paths);
+      isPath = Boolean(found.isPath);
+      return found;
+    };
+    /** @typedef {(editor: CodeMirror.Editor, list: CodeMirror.CompletionHandle) => void} Action */
+    /** @type {(step: number) => Action} */
+    const move = (step) => (_, list) => {
+      isWanted = true;
+      list.moveFocus(step, false);
+    };
+    /** @type {Action} */
+    const enter = (editor, list) => {
+      if (isWanted || isPath) return list.pick();
+      list.close();
+      editor.execCommand("newlineAndIndent");
+    };
+    this.editor.showHint({ hint, completeSingle: false, extraKeys: { Up: move(-1), Down: move(1), Enter: enter } });
   }
 }
 

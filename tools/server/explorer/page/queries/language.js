@@ -33,6 +33,11 @@ export async function loadLanguage() {
   });
 }
 
+/** @param {string} query */
+export function hasComment(query) {
+  return [...query.matchAll(/"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|--/gs)].some(([token]) => token === "--");
+}
+
 const pathPattern = String.raw`([A-Za-z_]\w*)((?:\.\w+|\[\d+\]|\["(?:[^"\\]|\\.)*"\])*)`;
 
 /**
@@ -67,7 +72,7 @@ function hint(text, label, note, title = "") {
  * What may follow the text before the cursor: a property after a dot, and otherwise a keyword or a function.
  * @param {CodeMirror.Editor} editor
  * @param {PropertyPath[]} paths
- * @returns {CodeMirror.Hints}
+ * @returns {CodeMirror.Hints & {isPath?: boolean}}
  */
 export function completions(editor, paths) {
   const to = editor.getCursor();
@@ -87,9 +92,10 @@ export function completions(editor, paths) {
     const list = isComplete(found.map(({ name }) => name))
       ? []
       : found.map((each) => hint(each.step, each.name, each.type));
-    return { list, from: { ...from, ch: from.ch - 1 }, to };
+    return { list, from: { ...from, ch: from.ch - 1 }, to, isPath: true };
   }
-  if (vocabulary.keywords.includes(typed.toUpperCase())) return { list: [], from, to };
+  const isNaming = /\b(AS|FROM|JOIN)\s+\w*$/i.test(before);
+  if (isNaming || vocabulary.keywords.includes(typed.toUpperCase())) return { list: [], from, to };
   const keywords = vocabulary.keywords.filter(fits).map((word) => hint(`${word} `, word, ""));
   const functions = vocabulary.functions
     .filter(({ name }) => fits(name))

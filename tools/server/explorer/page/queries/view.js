@@ -6,11 +6,12 @@ import { jsonMode, makeEditor } from "../common/editor.js";
 import { charge, counted, duration, grouped, size } from "../common/format.js";
 import { indented } from "../common/json_text.js";
 import { attempt, notice, sentence } from "../common/notice.js";
-import { amend } from "../common/place.js";
+import { amend, link } from "../common/place.js";
 import { QueryBox } from "./box.js";
+import { csvLines } from "./csv.js";
 import { History } from "./history.js";
 import { planTree } from "./plan.js";
-import { csvLines, rowsTable } from "./table.js";
+import { rowsTable } from "./table.js";
 
 /** @import { Place } from "../common/place.js" */
 /** @import { Scope } from "../common/scope.js" */
@@ -20,9 +21,16 @@ const forms = { table: "Table", json: "JSON", plan: "Plan" };
 const rowsPerDownloadPage = 10_000;
 /** A download is put together in the browser's memory. */
 const maxDownloadSize = 256 * 1024 * 1024;
+const csvNote = "CSV is for spreadsheets, and marks text with apostrophes. To import the rows again, download JSON.";
+
+const invitation = () => h("p", { class: "blank" }, "Press ", h("kbd", {}, "Ctrl+Enter"), " to run the query.");
 
 export class QueryView {
-  #runButton = button("Run", () => this.#run(), { class: "primary", title: "Ctrl+Enter" });
+  #runButton = button("Run", () => this.#run(), {
+    class: "primary",
+    title: "Ctrl+Enter",
+    "data-shortcut": "Mod-Enter",
+  });
   #cancelButton = button("Cancel", () => this.#job?.cancel(), {
     hidden: true,
     title: "Esc",
@@ -31,12 +39,9 @@ export class QueryView {
   #activity = h("span", { class: "soft grow", role: "status" });
   #outcome = h("div", { class: "outcome" });
   #bar = h("div", { class: "toolbar" });
-  #body = h(
-    "div",
-    { class: "result", tabindex: 0, role: "region", "aria-label": "Result" },
-    h("p", { class: "blank" }, "Press ", h("kbd", {}, "Ctrl+Enter"), " to run the query."),
-  );
+  #body = h("div", { class: "result", tabindex: 0, role: "region", "aria-label": "Result" }, invitation());
   #cost = h("footer");
+  #outdated = h("span", { class: "tag warn", hidden: true }, "of an earlier query");
   #json = makeEditor("Rows", { mode: jsonMode, readOnly: true, lineNumbers: true });
 
   #form = "table";
@@ -45,12 +50,18 @@ export class QueryView {
   /** The page that is shown, and where it and those before it start.
    * @type {{given: QueryText, starts: PageStart[], page: Page} | undefined} */
   #result;
+  /** The query that was run last, which may still be running. @type {QueryText | undefined} */
+  #lastRun;
 
   /** @param {Scope} scope */
   constructor(scope) {
     this.scope = scope;
     this.history = new History(scope);
-    this.box = new QueryBox(scope, { lineNumbers: true, keys: { "Mod-Enter": () => this.#run() } });
+    this.box = new QueryBox(scope, {
+      lineNumbers: true,
+      keys: { "Mod-Enter": () => this.#run() },
+      onExplained: () => this.#markOutdated(),
+    });
     /** @param {KeyboardEvent} event */
     const onkeydown = (event) => {
       if (event.defaultPrevented) return;
@@ -89,8 +100,24 @@ export class QueryView {
     const earlier = place.query ? undefined : this.box.lastRecorded.get();
     if (earlier) amend(earlier);
     const explained = this.box.show(earlier ?? place, "SELECT * FROM c");
+    if (this.#lastRun && !this.#isInBox(this.#lastRun)) {
+      this.#lastRun = undefined;
+      this.#job?.cancel();
+      this.#forget();
+      fill(this.#outcome);
+    }
     this.#draw();
+    if (document.activeElement?.matches("body, .tabs a")) this.box.editor.focus();
     await explained;
+  }
+
+  /** @param {QueryText} given */
+  #isInBox(given) {
+    return link(given) === link(this.box.value());
+  }
+
+  #markOutdated() {
+    this.#outdated.hidden = !this.#result || this.#isInBox(this.#result.given);
   }
 
   /**
@@ -122,7 +149,7 @@ export class QueryView {
   }
 
   #run() {
-    const given = this.box.record().value();
+    const given = (this.#lastRun = this.box.record().value());
     return this.#work("Running…", async (ask) => {
       const page = await ask({ ...given, namesItems: true }).catch((error) => {
         // The rows of an earlier query must not pass for those of this one.
@@ -138,7 +165,7 @@ export class QueryView {
   #forget() {
     this.#result = undefined;
     fill(this.#bar);
-    fill(this.#body);
+    fill(this.#body, invitation());
     fill(this.#cost);
   }
 
@@ -179,7 +206,10 @@ export class QueryView {
         fill(this.#activity, `Downloading: ${counted(rows.length, "row")}`);
       } while (continuation);
       const name = `${this.scope.names.container}.${format}`;
-      if (format === "csv") return download(name, "text/csv", csvLines(rows));
+      if (format === "csv") {
+        fill(this.#outcome, notice("plain", csvNote));
+        return download(name, "text/csv", csvLines(rows));
+      }
       download(name, "application/json", ["[", ...rows.map((row, index) => (index ? ",\n" : "\n") + row), "\n]\n"]);
     });
   }
@@ -192,6 +222,7 @@ export class QueryView {
     const { stats, partitionCount } = page.explanation;
     const isOnlyPage = starts.length === 1 && !page.continuation;
 
+    this.#markOutdated();
     const switches = Object.entries(forms).map(([form, label]) =>
       button(
         label,
@@ -220,9 +251,10 @@ export class QueryView {
           button("Previous", () => this.#turnTo(given, starts.slice(0, -1)), { disabled: starts.length === 1 }),
           button("Next", next, { disabled: !page.continuation }),
         ),
+      this.#outdated,
       h("span", { class: "grow" }),
       button("Download JSON", () => this.#download(given, "json"), { class: "quiet" }),
-      button("Download CSV", () => this.#download(given, "csv"), { class: "quiet" }),
+      button("Download CSV", () => this.#download(given, "csv"), { class: "quiet", title: csvNote }),
     );
 
     fill(
@@ -235,7 +267,14 @@ export class QueryView {
           `${grouped(stats.partitionsVisited)} of ${counted(partitionCount, "partition")}`,
         ].join(" · "),
     );
-    fillList(this.#body, ...page.notes.map((note) => notice("warn", sentence(note))), this.#content(page, rowsBefore));
+    fillList(
+      this.#body,
+      ...page.notes.map((note) => notice("warn", sentence(note))),
+      this.#content(page, rowsBefore),
+      this.#form === "plan" &&
+        page.continuation &&
+        h("p", { class: "soft" }, "Operators read past the end of the page, to learn whether another follows."),
+    );
     this.#body.scrollTop = 0;
   }
 

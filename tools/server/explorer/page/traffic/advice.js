@@ -2,7 +2,7 @@ import { Job } from "../common/api.js";
 import { textInput } from "../common/dialog.js";
 import { button, download, fill, h } from "../common/dom.js";
 import { attempt } from "../common/notice.js";
-import { sizeInput } from "../containers/fields.js";
+import { sizeInput } from "../common/size_input.js";
 import { log } from "./log.js";
 
 /** @import { Scope } from "../common/scope.js" */

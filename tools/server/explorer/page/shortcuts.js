@@ -1,30 +1,7 @@
-// The theme, and the keys that work everywhere.
+// The keys that work everywhere.
 
 import { openDialog } from "./common/dialog.js";
 import { button, h } from "./common/dom.js";
-import { Stored } from "./common/storage.js";
-
-const themes = ["auto", "light", "dark"];
-
-export function themeSwitch() {
-  /** @type {Stored<string>} */
-  const chosen = new Stored("localStorage", "theme");
-  const current = () => chosen.get() ?? themes[0];
-  const apply = () => {
-    document.documentElement.dataset.theme = current();
-    control.textContent = `Theme: ${current()}`;
-  };
-  const control = button(
-    "",
-    () => {
-      chosen.set(themes[(themes.indexOf(current()) + 1) % themes.length]);
-      apply();
-    },
-    { class: "quiet" },
-  );
-  apply();
-  return control;
-}
 
 const shortcuts = [
   ["1 to 5", "Items, Query, Partitions, Traffic, Settings"],
@@ -35,6 +12,7 @@ const shortcuts = [
   ["↑ ↓ Home End", "Move in a list, or among the partitions"],
   ["Ctrl+Enter", "Run the query, or save the item"],
   ["Ctrl+Space", "Complete a path, a function or a keyword"],
+  ["Tab", "Take the completion"],
   ["Esc", "Cancel the query, or else leave the editor or the box"],
   ["?", "Show this list"],
 ];
@@ -55,14 +33,15 @@ export function showShortcuts() {
 /** Outside a text box, a key presses the control that names it in `data-shortcut`, or moves the focus into it. */
 export function listenForShortcuts() {
   addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
+    const name = event.ctrlKey || event.metaKey ? `Mod-${event.key}` : event.key;
+    if (event.altKey || event.defaultPrevented) return;
     if (document.querySelector("dialog[open]") || !(event.target instanceof HTMLElement)) return;
     if (event.target.matches("input:not([type=checkbox]), textarea, select")) {
       if (event.key === "Escape") event.target.blur();
       return;
     }
-    const owner = document.querySelector(`[data-shortcut="${CSS.escape(event.key)}"]`);
-    if (!(owner instanceof HTMLElement)) return;
+    const owner = document.querySelector(`[data-shortcut="${CSS.escape(name)}"]`);
+    if (!(owner instanceof HTMLElement) || owner.closest("[inert]")) return;
     event.preventDefault();
     if (owner.matches("a, button")) return owner.click();
     /** @type {HTMLElement} */ (owner.querySelector("textarea, [tabindex='0']") ?? owner).focus();
