@@ -176,6 +176,13 @@ class Tab(Browser):
         finally:
             self.call("Fetch.disable")
 
+    def await_answer(self, ending: str) -> None:
+        """Waits until a request whose URL ends so has been answered."""
+        deadline = time.monotonic() + PATIENCE
+        while not any(each["response"]["url"].endswith(ending) for each in self.seen("Network.responseReceived")):
+            assert time.monotonic() < deadline, f"there is no answer from {ending}"
+            self._receive()
+
     def answer(self, request: Any, body: Any) -> None:
         """Answers a request that is held back."""
         self.call("Fetch.fulfillRequest", requestId=request["requestId"], responseCode=200,

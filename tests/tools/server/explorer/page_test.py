@@ -22,8 +22,8 @@ class PageTest(PageCase):
             self.tab.click("Load sample data")
             held()
             self.tab.press("Escape")
-            self.tab.until("performance.getEntriesByType('resource').some(({ name }) => name.endsWith('/cancel'))")
-        self.tab.until("performance.getEntriesByType('resource').some(({ name }) => name.endsWith('events'))")
+            self.tab.await_answer("/cancel")
+        self.tab.await_answer("events")
         self.assertEqual(self.ask("account")["databases"][0]["containers"], [])
         self.tab.shows(".tree li a", ["samples"])
         self.tab.click("Load sample data")
@@ -97,7 +97,7 @@ class PageTest(PageCase):
             tab.click("Import")
             held()
             tab.click("Cancel")
-            tab.until("performance.getEntriesByType('resource').some(({ name }) => name.endsWith('/cancel'))")
+            tab.await_answer("/cancel")
         tab.says(".notice", "Nothing has been stored")
         self.assertEqual(self.ask("keys")["items"], 0)
         # So small an import ends before the page asks how far it is, so the test answers for the server.
@@ -186,7 +186,7 @@ class PageTest(PageCase):
 
     def test_a_conflict_or_a_stale_etag_loses_no_typing(self) -> None:
         tab = self.tab
-        self.make_orders()
+        self.make_orders(defaultTtl=-1)  # Then the server cannot tell the page whether items have changed.
         self.visit(**FIRST)
         typed = self.edit_item('"receipt": 0', '"receipt": 1')
         tab.click("Save")
