@@ -18,6 +18,11 @@ Container create_container(const fs::path& folder, const std::string& definition
 
 }  // namespace
 
+double median(std::span<double> values) {
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+}
+
 double seconds_for(const std::function<void()>& work) {
     const auto start = std::chrono::steady_clock::now();
     work();
@@ -35,10 +40,8 @@ std::vector<double> median_times(const std::vector<Way>& ways, std::size_t quest
             taken.push_back(seconds_for([&] { way(taken.size() % questions); }));
     }
     std::vector<double> medians;
-    for (std::vector<double>& each : times) {
-        std::ranges::sort(each);
-        medians.push_back(each[each.size() / 2]);
-    }
+    medians.reserve(times.size());
+    for (std::vector<double>& each : times) medians.push_back(median(each));
     return medians;
 }
 

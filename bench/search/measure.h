@@ -2,12 +2,16 @@
 
 #include <filesystem>
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "orrery/orrery.h"
 
 namespace orrery::bench {
+
+/// Reorders `values`.
+double median(std::span<double> values);
 
 double seconds_for(const std::function<void()>& work);
 

@@ -1,8 +1,10 @@
 #include "texts.h"
 
+#include <array>
 #include <cmath>
 #include <fstream>
 #include <memory>
+#include <optional>
 #include <random>
 
 #include <fmt/core.h>
@@ -197,24 +199,29 @@ fs::path write_items(const std::vector<std::string>& texts, fs::path file) {
 
 /// The same texts in Orrery, without an index and with one, and in FTS5.
 struct LoadedTexts {
-    LoadedTexts(const fs::path& folder, const std::vector<std::string>& texts)
-        : file(write_items(texts, folder / "texts.jsonl")),
-          plain(folder / "plain", file, "{}"),
-          indexed(folder / "indexed", file, R"({"fullTextPolicy": {"fullTextPaths": [{"path": "/text"}]},
-              "indexingPolicy": {"fullTextIndexes": [{"path": "/text"}]}})"),
-          fts5(folder / "texts.db") {
+    LoadedTexts(const fs::path& folder, const std::vector<std::string>& texts) : fts5(folder / "texts.db") {
+        const fs::path file = write_items(texts, folder / "texts.jsonl");
+        std::array<double, 5> plain_seconds{};
+        std::array<double, 5> indexed_seconds{};
+        for (std::size_t round = 0; round < plain_seconds.size(); ++round) {
+            plain_seconds[round] = plain.emplace(folder / "plain", file, "{}").load_seconds();
+            indexed_seconds[round] = indexed.emplace(folder / "indexed", file, indexed_definition).load_seconds();
+        }
         fs::remove(file);
+        const double without = median(plain_seconds);
+        const double with = median(indexed_seconds);
         const double fts5_seconds = seconds_for([&] { fts5.load(texts); });
-        load_cells = fmt::format("{} | {} | {} | {} | {:.0f} MB | {:.0f} MB | {:.0f} MB",
-                                 duration_text(plain.load_seconds()), duration_text(indexed.load_seconds()),
-                                 ratio_text(indexed.load_seconds() / plain.load_seconds()), duration_text(fts5_seconds),
-                                 plain.megabytes(), indexed.megabytes(),
+        load_cells = fmt::format("{} | {} | {} | {} | {:.0f} MB | {:.0f} MB | {:.0f} MB", duration_text(without),
+                                 duration_text(with), ratio_text(with / without), duration_text(fts5_seconds),
+                                 plain->megabytes(), indexed->megabytes(),
                                  static_cast<double>(fs::file_size(folder / "texts.db")) / 1e6);
     }
 
-    const fs::path file;
-    const LoadedContainer plain;
-    const LoadedContainer indexed;
+    static constexpr const char* indexed_definition = R"({"fullTextPolicy": {"fullTextPaths": [{"path": "/text"}]},
+        "indexingPolicy": {"fullTextIndexes": [{"path": "/text"}]}})";
+
+    std::optional<LoadedContainer> plain;
+    std::optional<LoadedContainer> indexed;
     const Fts5 fts5;
     std::string load_cells;
 };
@@ -233,7 +240,7 @@ void measure_texts(const fs::path& folder, std::size_t count) {
         "| Work | Without the index | Orrery | FTS5 {} | Against FTS5 | Against FTS5 with the tenant in MATCH |\n"
         "|---|--:|--:|--:|--:|--:|\n",
         sqlite3_libversion());
-    for (const TextWork& work : text_works) measure_work(work, loaded.indexed, loaded.plain, loaded.fts5);
+    for (const TextWork& work : text_works) measure_work(work, *loaded.indexed, *loaded.plain, loaded.fts5);
 }
 
 }  // namespace orrery::bench
