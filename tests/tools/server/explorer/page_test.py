@@ -407,6 +407,18 @@ class PageTest(PageCase):
                 tab.press(key)
             self.assertRegex(tab.run("editor('Query').getValue()"), f"(?i){re.escape(end)}$")
 
+        # A key that follows a letter within one frame has the same effect.
+        for code, end in ((13, "sta\n"), (9, "STARTSWITH(")):
+            tab.enter("Query", "SELECT ")
+            tab.run("editor('Query').execCommand('goDocEnd')")
+            tab.type("st")
+            tab.until("all('.CodeMirror-hint').length")
+            text = tab.run(f"""const box = editor('Query');
+                box.replaceSelection('a');
+                box.getInputField().dispatchEvent(new KeyboardEvent('keydown', {{ keyCode: {code} }}));
+                box.getValue()""")
+            self.assertRegex(text, f"(?i){re.escape(end)}$")
+
         commented = "SELECT c.id -- Why\nFROM c"
         tab.enter("Query", commented)
         tab.click("Format")

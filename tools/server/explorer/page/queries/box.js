@@ -32,6 +32,8 @@ export class QueryBox {
   #paths = [];
   #reading = Promise.resolve();
   #isEdited = false;
+  /** The text for which the list of completions was made. */
+  #listedFor = "";
 
   /**
    * @param {Scope} scope
@@ -71,6 +73,11 @@ export class QueryBox {
     editor.on("inputRead", (_, { origin, text }) => {
       const line = editor.getLine(editor.getCursor().line).slice(0, editor.getCursor().ch);
       if (origin === "+input" && text.length === 1 && /(\.\w*|[A-Za-z_]\w)$/.test(line.slice(-100))) this.#complete();
+    });
+    // After a change, CodeMirror's list ignores its keys until the next frame has updated it, which a key may beat.
+    editor.on("keydown", () => {
+      const list = editor.state.completionActive;
+      if (list?.widget && this.#listedFor !== editor.getValue()) list.update();
     });
     editor.on("focus", () => (this.#reading = this.#readPaths()));
     this.element.addEventListener("focusout", () => this.record());
@@ -215,6 +222,7 @@ export class QueryBox {
     const hint = () => {
       const found = completions(this.editor, this.#paths);
       isPath = Boolean(found.isPath);
+      this.#listedFor = this.editor.getValue();
       return found;
     };
     /** @typedef {(editor: CodeMirror.Editor, list: CodeMirror.CompletionHandle) => void} Action */
