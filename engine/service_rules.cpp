@@ -61,10 +61,10 @@ std::vector<QueryTraits::Score> scores_of(const planner::Ranking& ranking, const
         const json::Value weight = value_of(ranking.weights).element(scores.size());
         scores.push_back(
             {.is_full_text = scorer.search_terms != nullptr, .weight = weight.is_number() ? weight.as_number() : 1});
-        std::vector<json::Value> terms;
-        for (const json::Value term : value_of(scorer.search_terms).elements()) terms.push_back(term);
+        const json::Value terms = value_of(scorer.search_terms);
         const functions::SearchTerms search(terms, scorer.language, context);
-        for (const auto& term : search.terms()) scores.back().terms.emplace_back(terms[term.number].as_string());
+        for (const auto& term : search.terms())
+            scores.back().terms.emplace_back(terms.element(term.number).as_string());
     }
     return scores;
 }

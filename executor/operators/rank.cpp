@@ -59,9 +59,8 @@ public:
         : subject_(*scorer.subject) {
         if (!scorer.search_terms) return;
         Workspace workspace(execution);
-        std::vector<Value> listed;
-        for (const Value term : execution.bindings.value_of(*scorer.search_terms)->elements()) listed.push_back(term);
-        const functions::SearchTerms& terms = terms_.emplace(listed, scorer.language, workspace.calls);
+        const functions::SearchTerms& terms =
+            terms_.emplace(*execution.bindings.value_of(*scorer.search_terms), scorer.language, workspace.calls);
 
         functions::CorpusStatistics corpus{.texts_with_term = std::vector<std::uint64_t>(terms.terms().size())};
         for (const auto& counted : drain<WordCounter>(execution, {items.scan_all()}, scorer, terms))

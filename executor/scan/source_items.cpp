@@ -6,6 +6,7 @@
 #include "core/json/checks.h"
 #include "core/partition/effective_key.h"
 #include "core/partition/feed_range.h"
+#include "core/support/cache_line.h"
 #include "executor/scan/item_ranges.h"
 #include "executor/scan/pushed_filter.h"
 #include "executor/scan/value_items.h"
@@ -23,11 +24,11 @@ constexpr std::size_t copied_bytes_per_morsel = std::size_t{1} << 20;
 /// A borrowed item is rarely in the cache, and a read of a path would wait first for its table and then for the member.
 /// GCC drops a call of a function that does nothing else, unless it is inlined.
 [[gnu::always_inline]] inline void prefetch(json::Value item) {
-    constexpr std::size_t line = 64;
-    constexpr std::size_t most_bytes = 8 * line;
+    constexpr std::size_t most_bytes = 8 * support::cache_line;
     const std::string_view bytes = item.payload();
     __builtin_prefetch(&bytes.back());
-    for (std::size_t at = line; at < std::min(bytes.size(), most_bytes); at += line) __builtin_prefetch(&bytes[at]);
+    for (std::size_t at = support::cache_line; at < std::min(bytes.size(), most_bytes); at += support::cache_line)
+        __builtin_prefetch(&bytes[at]);
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 
+#include "core/indexing/path_rules.h"
 #include "store/format/container_description.h"
 #include "store/format/scan.h"
 #include "store/tiles/tile.h"
@@ -70,7 +71,7 @@ inline json::Value definition_of(const ContainerDescription& container) {
 }
 
 inline bool may_have_tiles(const ContainerDescription& container) {
-    return PathRules::indexes_anything(definition_of(container).member("indexingPolicy"));
+    return indexing::PathRules::indexes_anything(definition_of(container).member("indexingPolicy"));
 }
 
 }  // namespace orrery::store::tiles

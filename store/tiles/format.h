@@ -18,7 +18,6 @@
 #include <cstdint>
 
 #include "core/indexing/column_path.h"
-#include "core/indexing/path_rules.h"
 #include "core/json/vectors/packed_numbers.h"
 #include "store/format/section.h"
 
@@ -35,7 +34,6 @@ inline constexpr std::size_t max_column_string = 2048;
 inline constexpr std::size_t keys_per_block = 16;
 
 using indexing::ColumnPath;
-using indexing::PathRules;
 using json::Index;
 
 /// In the residue, this says that the path is not indexed at all.

@@ -88,9 +88,7 @@ struct GivenStatistics {
         if (!terms.is_array() || !hit_counts.is_array() || terms.size() != hit_counts.size() || text_count < 0 ||
             word_count < 0)
             return std::nullopt;
-        std::vector<json::Value> listed;
-        for (const json::Value term : terms.elements()) listed.push_back(term);
-        SearchTerms search(listed, language, context);
+        SearchTerms search(terms, language, context);
         CorpusStatistics corpus{static_cast<std::uint64_t>(text_count), static_cast<std::uint64_t>(word_count)};
         for (const SearchTerms::Term& term : search.terms()) {
             const std::int64_t hits = hit_counts.element(term.number).to_integer().value_or(-1);

@@ -33,9 +33,9 @@ std::uint32_t count_phrase(std::string_view text, std::string_view phrase) {
 
 }  // namespace
 
-SearchTerms::SearchTerms(Arguments terms, Language language, CallContext& context) : language_(language) {
+SearchTerms::SearchTerms(json::Value terms, Language language, CallContext& context) : language_(language) {
     for (std::size_t number = 0; number < terms.size(); ++number) {
-        const std::vector<Word> words = words_of(terms[number], language, context);
+        const std::vector<Word> words = words_of(terms.element(number), language, context);
         if (words.empty()) continue;
         terms_.push_back(
             {words.size() == 1 ? std::string(words.front().stem) : spell_stems(words), stems_of(words), number});

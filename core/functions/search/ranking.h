@@ -34,8 +34,8 @@ public:
         std::size_t number;  ///< That of the first argument with these stems.
     };
 
-    /// A term that is no string, or has no word, is passed over.
-    SearchTerms(Arguments terms, Language language, CallContext& context);
+    /// `terms` is an array. One that is no string, or has no word, is passed over.
+    SearchTerms(json::Value terms, Language language, CallContext& context);
 
     /// Anything but a string is an empty text.
     TermCounts count_in(json::Value text, CallContext& context) const;

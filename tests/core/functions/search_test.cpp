@@ -35,7 +35,7 @@ void check_near(const std::vector<double>& actual, const std::vector<double>& ex
 TEST_CASE("BM25 favours rare words, repeats and short texts") {
     Caller call;
     const Value terms[] = {Value::string("red"), Value::string("kites"), Value::string("the kite"), Value::integer(7)};
-    const SearchTerms search(terms, Language::English, call.context);
+    const SearchTerms search(call.arena.array(terms), Language::English, call.context);
     const Value texts = parsed(R"(["The red kite", "Kites, kites and more kites", "a red bicycle with red wheels",
                                    "red", "blue sky", 42])",
                                call.arena);
@@ -83,7 +83,7 @@ TEST_CASE("a term of several words is scored as one phrase") {
     Caller call;
     const Value terms[] = {Value::string("kite"), Value::string("red kites"), Value::string("The Red Kite"),
                            Value::string("the")};
-    const SearchTerms search(terms, Language::English, call.context);
+    const SearchTerms search(call.arena.array(terms), Language::English, call.context);
     const auto occurrences_in = [&](std::string_view text) {
         return search.count_in(Value::string(text), call.context).occurrences;
     };

@@ -48,9 +48,8 @@ std::string preview_of(const rest::Target& target, const Json& item) {
 }
 
 /// The ETag alone does not identify a version, because a server in memory gives out the same ones after a restart.
-std::string revision_of(const ItemResult& result) {
-    const std::string content = without_system_properties(result.json()).text();
-    return fmt::format("{}{:x}", result.etag, std::hash<std::string>()(content));
+std::string revision_of(std::string_view etag, const std::string& body) {
+    return fmt::format("{}{:x}", etag, std::hash<std::string>()(body));
 }
 
 /// Changes with every write to the range. It is undefined where the store cannot tell.
@@ -73,7 +72,7 @@ ItemResult read_named_item(const Call& call, const rest::Target& target) {
 /// The condition for a write to the named item. Fails unless the item is still at the call's `revision`.
 std::string etag_of_revision(const Call& call, const rest::Target& target) {
     const ItemResult item = read_named_item(call, target);
-    if (revision_of(item) != call.text("revision"))
+    if (revision_of(item.etag, without_system_properties(item.json()).text()) != call.text("revision"))
         fail(Status::PreconditionFailed, "the item has changed since you opened it");
     return item.etag;
 }
@@ -86,16 +85,16 @@ Json refusal_for(std::string_view cause, const std::string& message) {
 
 Json item_json(const rest::Target& target, const ItemResult& result) {
     const Json item = result.json();
-    const Json body = without_system_properties(item);
+    const std::string body = without_system_properties(item).text();
     const PartitionKey key = key_of(target, json::view(item));
     const std::string effective_key = partition::to_range(target.key(), key, {}).begin;
     return Json::object({{"id", item["id"]},
                          {"key", key_json(key)},
-                         {"text", body.text()},
+                         {"text", body},
                          {"etag", result.etag},
-                         {"revision", revision_of(result)},
+                         {"revision", revision_of(result.etag, body)},
                          {"timestamp", item["_ts"]},
-                         {"bytes", body.text().size()},
+                         {"bytes", body.size()},
                          {"partition", std::to_string(target.metadata.partitions.locate(effective_key).id)}});
 }
 
